@@ -1,0 +1,1 @@
+tapcut_library(tapcut_base TBB::tbb cv_core)

@@ -1,0 +1,41 @@
+// Seeded pictures with known masks, and a scratch folder to keep them in.
+#pragma once
+
+#include <QTemporaryDir>
+#include <opencv2/core.hpp>
+
+#include "core/io/files.h"
+
+namespace tapcut::test {
+
+struct Picture {
+    cv::Mat3b image;
+    cv::Mat1b truth;  ///< 0 and 1.
+    cv::Point centre;
+    cv::Rect box;  ///< A little loose.
+};
+
+/// A reddish four-legged shape on a mottled green ground, in a place that depends on the seed.
+Picture creature(int seed, cv::Size size = {200, 150});
+
+/// Smooth random regions: several parts, with holes. 0 and 255.
+cv::Mat1b randomRegions(cv::Size size, int seed);
+
+class Scratch {
+public:
+    Path operator/(const Path& name) const { return path() / name; }
+    Path path() const { return folder_.path().toStdString(); }
+
+    /// images/ and masks/ under `name`.
+    Path dataset(const Path& name, int count, int firstSeed = 0) const;
+
+private:
+    QTemporaryDir folder_;
+};
+
+/// A PNG's values or palette indices.
+cv::Mat1b readPlane(const Path& path);
+
+bool same(const cv::Mat& a, const cv::Mat& b);
+
+}  // namespace tapcut::test
