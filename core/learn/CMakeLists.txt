@@ -1,0 +1,1 @@
+tapcut_library(tapcut_learn tapcut_segment qp_solver boosted_trees nlohmann_json::nlohmann_json)

@@ -1,0 +1,35 @@
+// From labelled images to a model.
+#pragma once
+
+#include "core/learn/blueprints.h"
+#include "core/learn/energy_training.h"
+
+namespace tapcut {
+
+struct Training {
+    FeatureSet features = FeatureSet::All;
+    EnergyTraining energy;
+    std::vector<Simulation> simulations;  ///< Beside any prompts that came with the images.
+    int examples = 400;                   ///< Simulated ones for the networks, per kind of prompt.
+
+    /// Networks are tuned from this model's. Null trains them from scratch, which needs more examples.
+    const Model* start = nullptr;
+
+    uint64_t seed = 0;
+    Watchers watchers;
+};
+
+struct Trained {
+    Model model;  ///< Has a recipe for each kind of prompt that was trained.
+    std::map<PromptKind, EnergyReport> reports;
+    EnergyReport automaticReport;
+
+    bool empty() const { return model.recipes.empty() && !model.automatic; }
+};
+
+/// With no prompts, given or simulated, learns an automatic recipe for `classes`. If cancelled, returns what
+/// has been learned so far, which may be nothing.
+Trained train(const std::vector<LabelledImage>& images, const std::vector<std::string>& classes,
+              const Training& training);
+
+}  // namespace tapcut

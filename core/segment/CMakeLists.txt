@@ -1,0 +1,1 @@
+tapcut_library(tapcut_segment tapcut_features)

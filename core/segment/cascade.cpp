@@ -1,0 +1,101 @@
+#include "core/segment/cascade.h"
+
+#include <opencv2/imgproc.hpp>
+
+#include "core/base/mat_view.h"
+#include "core/segment/stage.h"
+
+namespace tapcut {
+namespace {
+
+/// The rectangle and enough around it to show what the background looks like.
+cv::Rect withContext(cv::Rect rect, double share, cv::Rect image) {
+    return grown(rect, 4 + cvRound(share * std::sqrt(rect.area()))) & image;
+}
+
+cv::Rect firstFrame(const Prompts& prompts, cv::Rect image) {
+    if (prompts.hasOutline()) {
+        return withContext(outlineBounds(prompts, image.size()) | boundsOf(prompts.marks, kObject), 0.25,
+                           image);
+    }
+    return prompts.box ? withContext(*prompts.box, 0.2, image) : image;
+}
+
+}  // namespace
+
+Cascade::Cascade(const Pyramid& pyramid, const Prompts& prompts, int workingPixels)
+    : pyramid_(&pyramid),
+      prompts_(&prompts),
+      workingPixels_(workingPixels),
+      frame_(firstFrame(prompts, pyramid.bounds())) {}
+
+void Cascade::zoom() {
+    const cv::Rect2d likely = grown(cv::boundingRect(estimate_.score > -1.5), 1);
+    const double scaleX = static_cast<double>(frame_.width) / estimate_.score.cols;
+    const double scaleY = static_cast<double>(frame_.height) / estimate_.score.rows;
+    const cv::Rect object(cv::Rect2d(frame_.x + likely.x * scaleX, frame_.y + likely.y * scaleY,
+                                     likely.width * scaleX, likely.height * scaleY));
+    const cv::Rect closer = withContext(object | boundsOf(prompts_->marks, kObject), 0.3, frame_);
+    if (closer.empty() || closer.area() > 0.6 * frame_.area()) return;  // Not worth a second set of features.
+    frame_ = closer;
+    release();
+}
+
+Cues& Cascade::prepare(const Stage& stage) {
+    if (stage.zoom && !zoomed_ && !estimate_.empty()) zoom();
+    zoomed_ = true;
+    if (!cues_) {
+        cues_ = std::make_unique<Cues>(
+            View(*pyramid_, *prompts_, frame_, scaledToPixels(frame_.size(), workingPixels_)), estimate_);
+    }
+    return *cues_;
+}
+
+void Cascade::run(const Stage& stage, GridCut& cut) {
+    Cues& cues = prepare(stage);
+    const View& view = cues.view();
+    cv::Mat1f score = stageBias(stage, cues);
+    if (stage.pairwise.empty()) {
+        score = mapPlanes([](float value) { return std::clamp(value, -kCertain, kCertain); }, score);
+    } else {
+        if (stage.pairwise != pairwise_) {
+            energy_.weights = edgeWeights(view.image, stage.pairwise);
+            pairwise_ = stage.pairwise;
+            cut.forget();
+        }
+        imposePrompts(score, view, stage.markCost);
+        energy_.bias = toPlane(score);
+        asMat(cut.solve(energy_)).convertTo(score, CV_32F, 2 * kCertain, -kCertain);
+    }
+    imposePrompts(score, view, kCertain);
+    zoomed_ = false;
+    // Colours cannot be learned from a mask that has vanished, so the last estimate stands.
+    if (!stage.pairwise.empty() && hasCollapsed(score > 0, view)) return;
+    estimate_ = {frame_, view.image, score};
+    cues.setEstimate(estimate_);
+}
+
+void Cascade::release() {
+    cues_.reset();
+    pairwise_.clear();
+    energy_ = {};
+}
+
+cv::Mat1b promptShape(const View& view) {
+    if (!view.outline.empty()) return view.outline;
+    cv::Mat1b shape(view.size(), 0);
+    const cv::Point2f centre = cv::Point2f(view.box.tl() + view.box.br() - cv::Point(1, 1)) / 2;
+    cv::ellipse(shape, cv::RotatedRect(centre, view.box.size(), 0), 255, cv::FILLED);
+    return shape;
+}
+
+bool hasCollapsed(const cv::Mat1b& mask, const View& view) {
+    if (view.kind == PromptKind::Marks || cv::countNonZero(view.marks == kBackground) > 0) return false;
+    if (view.kind == PromptKind::Outline)
+        return cv::countNonZero(mask) < 0.1 * cv::countNonZero(view.outline);
+    // A wire across the box has little area, but it still spans the box.
+    return cv::countNonZero(mask) < 0.05 * view.box.area() &&
+           cv::boundingRect(mask).area() < 0.1 * view.box.area();
+}
+
+}  // namespace tapcut

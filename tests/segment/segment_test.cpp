@@ -1,0 +1,173 @@
+#include <opencv2/imgproc.hpp>
+
+#include "core/base/mat_view.h"
+#include "core/base/parallel.h"
+#include "core/io/model_file.h"
+#include "core/learn/examples.h"
+#include "core/learn/metrics.h"
+#include "core/segment/cutout.h"
+#include "core/segment/labelling.h"
+#include "tests/support/pictures.h"
+#include "tests/support/suite.h"
+
+using namespace tapcut;
+using namespace tapcut::test;
+
+class SegmentTest : public QObject {
+    Q_OBJECT
+
+    static Segmenter segmenterFor(const cv::Mat3b& image, const char* model = "default") {
+        return {std::make_shared<Pyramid>(image), loadModel(model)};
+    }
+
+    static cv::Mat1b maskOf(const cv::Mat3b& image, const Prompts& prompts, const char* model = "default") {
+        return segmenterFor(image, model).segment(prompts, {}).wholeMask();
+    }
+
+private slots:
+    void everyPromptFindsTheObject() {
+        const Picture picture = creature(1, {300, 220});
+        cv::RNG random(1);
+        for (const Gesture gesture :
+             {Gesture::Scribbles, Gesture::Clicks, Gesture::Box, Gesture::Polygon, Gesture::RoughMask}) {
+            const Prompts prompts = simulate(picture.truth, {gesture, 12}, random);
+            TAPCUT_BELOW(0.93, iou(maskOf(picture.image, prompts), picture.truth));
+            if (gesture != Gesture::Clicks)
+                TAPCUT_BELOW(0.9, iou(maskOf(picture.image, prompts, "grabcut"), picture.truth));
+        }
+    }
+
+    void theMaskIsTheMinimumOfTheSavedEnergy() {
+        for (const cv::Size size : {cv::Size(200, 150), {1000, 800}}) {
+            const Picture picture = creature(2, size);
+            for (const char* model : {"default", "grabcut"}) {
+                Segmenter segmenter = segmenterFor(picture.image, model);
+                const cv::Mat1b mask =
+                    segmenter.segment({.clicks = {{picture.centre, kBackground}}, .box = picture.box}, {})
+                        .wholeMask();
+                QVERIFY(same(asMat(GridCut().solve(segmenter.wholeEnergy())) * 255, mask));
+                QCOMPARE(mask(picture.centre), 0);
+            }
+        }
+    }
+
+    void grabCutMarksCost450() {
+        const Picture picture = creature(3);
+        Segmenter segmenter = segmenterFor(picture.image, "grabcut");
+        segmenter.update({.clicks = {{picture.centre}}, .box = picture.box}, {});
+        QCOMPARE(segmenter.wholeEnergy().bias(picture.centre.x, picture.centre.y), 450);
+        QCOMPARE(segmenter.wholeEnergy().bias(0, 0), -450);
+    }
+
+    void theMaskDependsOnNeitherHistoryNorThreads() {
+        const Picture picture = creature(4, {400, 300});
+        for (const char* model : {"default", "grabcut"}) {
+            Segmenter used = segmenterFor(picture.image, model);
+            used.update({.clicks = {{{9, 9}}}}, {.probability = true});
+            used.update({.box = cv::Rect(5, 5, 90, 90)}, {});
+            const cv::Mat1b mask = used.update({.box = picture.box}, {}).wholeMask();
+            const ThreadLimit limit(1);
+            QVERIFY(same(mask, maskOf(picture.image, {.box = picture.box}, model)));
+        }
+    }
+
+    void aCorrectionTakesEffectAndLeavesDistantPartsAlone() {
+        Picture picture = creature(5, {400, 300});
+        cv::addWeighted(picture.image, 0.25, creature(6, {400, 300}).image, 0.2, 60, picture.image);
+        const cv::Mat1b before = maskOf(picture.image, {.box = picture.box});
+        const cv::Point click = picture.box.tl() + cv::Point(8, 8);
+        QCOMPARE(before(click), 0);
+        const cv::Mat1b after = maskOf(picture.image, {.clicks = {{click}}, .box = picture.box});
+        QCOMPARE(after(click), 255);
+        cv::Mat1b changed = before != after;
+        cv::circle(changed, click, 130, 0, cv::FILLED);
+        TAPCUT_BELOW(cv::countNonZero(changed), 10);
+    }
+
+    void withNothingToSeeThePromptsShapeStands() {
+        const cv::Mat3b flat(120, 160, cv::Vec3b(90, 90, 90));
+        const std::vector<cv::Point2f> polygon = {{30, 20}, {130, 30}, {120, 100}, {40, 90}};
+        cv::Mat1b shape(flat.size(), 0);
+        fillPolygon(shape, bounds(shape), polygon, 1);
+        for (const char* model : {"default", "grabcut"}) {
+            TAPCUT_BELOW(0.7, iou(maskOf(flat, {.polygon = polygon}, model), shape));
+            TAPCUT_BELOW(0.3 * 80 * 60,
+                         cv::countNonZero(maskOf(flat, {.box = cv::Rect(40, 30, 80, 60)}, model)));
+        }
+    }
+
+    void degenerateInputsGiveMasks() {
+        const Picture picture = creature(7);
+        for (const char* model : {"default", "grabcut"}) {
+            TAPCUT_BELOW(0.9,
+                         iou(maskOf(picture.image, {.box = bounds(picture.image)}, model), picture.truth));
+            QCOMPARE(
+                cv::countNonZero(maskOf(picture.image, {.clicks = {{picture.centre, kBackground}}}, model)),
+                0);
+            for (const cv::Size size : {cv::Size(1, 1), {2, 2}, {300, 1}, {3, 400}}) {
+                const cv::Mat3b sliver(size, cv::Vec3b(1, 2, 3));
+                QCOMPARE(maskOf(sliver, {.clicks = {{{0, 0}}}}, model)(0, 0), 255);
+                QVERIFY(maskOf(sliver, {.box = cv::Rect(0, 0, 1, 1)}, model).size() == size);
+                QVERIFY(maskOf(sliver, {.polygon = {{0, 0}, {1, 0}, {1, 1}}}, model).size() == size);
+            }
+        }
+    }
+
+    void promptsThatDoNotFitAreRefused() {
+        const cv::Mat3b image = creature(1).image;
+        TAPCUT_CONTAINS(errorOf([&] { maskOf(image, {.box = cv::Rect(300, 0, 9, 9)}); }),
+                        "outside the 200x150 image");
+        TAPCUT_CONTAINS(errorOf([&] { maskOf(image, {.clicks = {{{-1, 0}}}}); }), "outside");
+        TAPCUT_CONTAINS(errorOf([&] { maskOf(image, {.marks = cv::Mat1b(9, 9, kUnmarked)}); }), "9x9");
+    }
+
+    void aLargeImageKeepsItsBoundaryAndAMarkedWire() {
+        Picture picture = creature(8, {2400, 1800});
+        Prompts prompts{.marks = cv::Mat1b(picture.truth.size(), kUnmarked), .box = picture.box};
+        const cv::Point tip(picture.centre.x, 20);
+        cv::line(picture.image, picture.centre, tip, {50, 70, 180}, 3);
+        cv::line(picture.truth, picture.centre, tip, 1, 3);
+        cv::line(prompts.marks, picture.centre, tip, kObject, 1);
+        const cv::Mat1b mask = maskOf(picture.image, prompts);
+        TAPCUT_BELOW(0.93, boundaryAccuracy(mask, picture.truth));
+        QCOMPARE(cv::countNonZero((prompts.marks == kObject) & ~mask), 0);
+    }
+
+    void severalClassesCompete() {
+        for (const cv::Size size : {cv::Size(200, 150), {1100, 800}}) {
+            Picture picture = creature(9, size);
+            const cv::Rect sky(0, 0, size.width, size.height / 9);
+            picture.image(sky) = cv::Vec3b(230, 180, 140);
+            picture.truth(sky) = 5;
+            cv::Mat1b marks(size, kUnmarked);
+            for (const int y : {sky.height / 2, picture.centre.y, size.height - 6}) {
+                const cv::Rect stroke(picture.centre.x - size.width / 8, y, size.width / 4, 3);
+                picture.truth(stroke).copyTo(marks(stroke));
+            }
+            const Labelling result = labelImage(picture.image, loadModel("default"), {{{.marks = marks}}},
+                                                {.probability = true}, false);
+            TAPCUT_BELOW(0.97, pixelAccuracy(result.labels, picture.truth));
+            TAPCUT_BELOW(
+                cv::norm(result.probability.at(0) + result.probability.at(1) + result.probability.at(5) - 1,
+                         cv::NORM_INF),
+                1e-3);
+        }
+    }
+
+    void aCutoutHasSoftEdgesAndNoFringe() {
+        cv::Mat1f alpha(90, 90, 0.0F);
+        cv::circle(alpha, {45, 45}, 28, 1, cv::FILLED);
+        cv::GaussianBlur(alpha, alpha, {5, 5}, 0.8);
+        cv::Mat3b image;
+        cv::blendLinear(cv::Mat3b(90, 90, cv::Vec3b(20, 20, 220)), cv::Mat3b(90, 90, cv::Vec3b(20, 220, 20)),
+                        alpha, 1 - alpha, image);
+        const cv::Mat4b result = cutout(image, alpha > 0.5);
+        for (int i = 0; i < 90 * 90; ++i) {
+            TAPCUT_BELOW(std::abs(result[0][i][3] / 255.0 - alpha[0][i]), 0.12);
+            if (result[0][i][3] > 25) TAPCUT_BELOW(result[0][i][1], 40);
+        }
+    }
+};
+
+TAPCUT_SUITE(SegmentTest)
+#include "segment_test.moc"
