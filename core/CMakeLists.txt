@@ -1,0 +1,6 @@
+add_subdirectory(base)
+add_subdirectory(infer)
+add_subdirectory(features)
+add_subdirectory(segment)
+add_subdirectory(learn)
+add_subdirectory(io)

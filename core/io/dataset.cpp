@@ -1,0 +1,140 @@
+#include "core/io/dataset.h"
+
+#include "core/base/parallel.h"
+#include "core/io/images.h"
+
+namespace tapcut {
+namespace {
+
+constexpr int kMostTrainingImages = 400;
+constexpr double kMostTrainingPixels = 1.2e6;
+
+/// The tasks' problems, in the tasks' order.
+void collectInParallel(int count, Problems& problems, const std::function<void(int)>& task) {
+    std::vector<Problems> each(count);
+    parallelFor(count, [&](int index) { collect(each[index], [&] { task(index); }); });
+    for (const Problems& own : each) problems.insert(problems.end(), own.begin(), own.end());
+}
+
+}  // namespace
+
+Dataset::Dataset(const DatasetPaths& paths, const PromptPaths& prompts, Problems& problems) {
+    const size_t before = problems.size();
+    collect(problems, [&] { catalog_ = readCatalog(paths, problems); });
+    if (size() == 0 && problems.size() == before)
+        problems.push_back(
+            text(paths.source.string(),
+                 ": holds no annotated image, so the data set is empty. Annotate some, and mark them done."));
+    collect(problems, [&] {
+        if (!prompts.empty()) prompts_.emplace(prompts);
+    });
+    std::set<std::string> taken;
+    for (const CatalogEntry& entry : catalog_.entries) {
+        std::string stem = entry.image.stem().string();
+        for (int copy = 2; !taken.insert(stem).second; ++copy)
+            stem = text(entry.image.stem().string(), "-", copy);
+        stems_.push_back(stem);
+    }
+}
+
+void Dataset::check(Problems& problems) const {
+    collectInParallel(size(), problems, [this](int index) { load(index); });
+}
+
+AnnotatedImage Dataset::read(int index) const {
+    const CatalogEntry& entry = catalog_.entries[index];
+    AnnotatedImage image{entry.image, stems_[index],
+                         entry.embeddedImage ? entry.embeddedImage() : readFile(entry.image)};
+    image.pixels = entry.embeddedImage ? toBgr(decode(entry.files[0], image.file)) : readImage(entry.image);
+    image.annotation = entry.annotate(image.pixels.size());
+    return image;
+}
+
+LabelledImage Dataset::load(int index) const {
+    const AnnotatedImage image = read(index);
+    const Annotation& annotation = image.annotation;
+    // An unfinished scene is only a guess away from its strokes.
+    const bool strokesOnly = !annotation.done && hasSceneStrokes(annotation);
+    LabelledImage result{image.path.filename().string(), image.pixels,
+                         strokesOnly ? strokePlane(annotation) : classPlane(annotation)};
+    for (const AnnotatedObject* object : exportedObjects(annotation)) {
+        if (catalog_.knowsObjects && !object->inScene) result.objects.push_back(object->mask);
+    }
+    if (!prompts_) return result;
+    for (const LabelledPrompts& one : prompts_->read(image.path, image.pixels.size()))
+        result.given.push_back(one.prompts);
+    return result;
+}
+
+std::vector<Path> Dataset::files() const {
+    std::vector<Path> all = catalog_.files;
+    for (const CatalogEntry& entry : catalog_.entries) {
+        all.push_back(entry.image);
+        all.insert(all.end(), entry.files.begin(), entry.files.end());
+        if (prompts_) std::ranges::copy(prompts_->filesFor(entry.image), std::back_inserter(all));
+    }
+    std::erase(all, Path());
+    return all;
+}
+
+int64_t Dataset::exportTo(const Path& output, ExportFormat format, const Scale& scale,
+                          const Watchers& watchers) const {
+    const Destination destination(output, files());
+    std::unique_ptr<DatasetWriter> writer;
+    switch (format) {
+        case ExportFormat::Masks:
+            writer = maskFolderWriter(catalog_, destination);
+            break;
+        case ExportFormat::Voc:
+            writer = vocWriter(catalog_, destination);
+            break;
+        case ExportFormat::Coco:
+            writer = cocoWriter(catalog_, destination);
+            break;
+        case ExportFormat::Yolo:
+            writer = yoloWriter(catalog_, destination);
+            break;
+        case ExportFormat::Labelme:
+            writer = labelmeWriter(catalog_, destination);
+            break;
+        case ExportFormat::Csv:
+            writer = csvWriter(destination, scale);
+            break;
+    }
+    std::vector<std::optional<std::string>> perImage(size());
+    std::atomic<int64_t> objects = 0;
+    std::atomic<int> done = 0;
+    Problems problems;
+    collectInParallel(size(), problems, [&](int index) {
+        if (watchers.cancel.requested()) return;
+        const AnnotatedImage image = read(index);
+        perImage[index] = writer->add(index, image);
+        objects += std::ssize(exportedObjects(image.annotation));
+        watchers.progress("converting", static_cast<double>(++done) / size());
+    });
+    std::vector<std::string> added;
+    for (const std::optional<std::string>& one : perImage) {
+        if (one) added.push_back(*one);
+    }
+    if (!added.empty() && !watchers.cancel.requested()) collect(problems, [&] { writer->finish(added); });
+    throwIfAny(problems);
+    return objects;
+}
+
+std::vector<LabelledImage> loadForTraining(const std::vector<Dataset>& datasets, bool balanced) {
+    const int share = std::min(std::ranges::max_element(datasets, {}, &Dataset::size)->size(),
+                               kMostTrainingImages / static_cast<int>(datasets.size()) + 1);
+    std::vector<LabelledImage> images;
+    for (const Dataset& dataset : datasets) {
+        std::vector<LabelledImage> own(std::min(dataset.size(), share));
+        parallelFor(static_cast<int>(own.size()), [&](int index) {
+            own[index] = dataset.load(static_cast<int>(int64_t{index} * dataset.size() / std::ssize(own)));
+            own[index].reduceTo(kMostTrainingPixels);
+        });
+        for (size_t copy = 0; copy < (balanced ? share / own.size() : 1); ++copy)
+            images.insert(images.end(), own.begin(), own.end());
+    }
+    return images;
+}
+
+}  // namespace tapcut

@@ -1,0 +1,100 @@
+// What every data set format is read into and written from.
+#pragma once
+
+#include <functional>
+#include <set>
+
+#include "core/io/annotation.h"
+#include "core/io/files.h"
+
+namespace tapcut {
+
+inline constexpr size_t kMostPolygonPoints = 1'000'000;
+
+struct DatasetPaths {
+    Path source;  ///< A folder, or a COCO file.
+    Path images;  ///< These three are empty unless they lie elsewhere than the format says.
+    Path masks;
+    Path labels;
+    std::optional<int> ignored;  ///< A mask value.
+
+    /// Which of a tapcut folder's annotations count. Strokes in a scene count as finished, as far as they go.
+    enum class Progress { Finished, Started, Proposed };
+    Progress least = Progress::Started;
+    bool isTapcutFolder = false;  ///< Whatever else it holds.
+};
+
+struct CatalogEntry {
+    Path image;
+    std::vector<Path> files;  ///< What its annotation is read from.
+
+    /// Its objects' classes are the catalog's. Safe to call from several threads.
+    std::function<Annotation(cv::Size)> annotate;
+
+    /// The image's file, for a format that can hold it; else null.
+    std::function<QByteArray()> embeddedImage;
+};
+
+struct Catalog {
+    std::string backgroundName = "background";
+    std::vector<ObjectClass> classes;
+    std::vector<CatalogEntry> entries;
+    std::vector<Path> files;   ///< Those that no one entry owns.
+    bool knowsObjects = true;  ///< False where objects are only the connected parts of a class.
+
+    /// From index 0.
+    std::vector<std::string> classNames() const;
+
+    /// Takes names from index 0, as labels.txt has them.
+    void nameClasses(const std::vector<std::string>& names);
+};
+
+using Problems = std::vector<std::string>;
+
+/// Adds what `action` finds wrong to the list, instead of stopping at it.
+void collect(Problems& problems, const std::function<void()>& action);
+
+/// Throws one Error that lists them all, if there are any.
+void throwIfAny(const Problems& problems);
+
+/// Throws, naming the file, unless it was made for an image of this size. An empty size is unknown.
+void requireImageSize(const Path& path, cv::Size stated, cv::Size image);
+
+struct AnnotatedImage {
+    Path path;
+    std::string stem;  ///< Unique within its data set, and safe as a file's name.
+    QByteArray file;
+    cv::Mat3b pixels;
+    Annotation annotation;
+};
+
+/// Where an export goes. It never overwrites an input.
+class Destination {
+public:
+    Destination(Path root, const std::vector<Path>& inputs);
+
+    const Path& root() const { return root_; }
+
+    /// An empty name is the root itself.
+    void write(const Path& name, const QByteArray& bytes) const;
+
+    /// Writes the image upright, and returns its name within `folder`.
+    Path writeImage(const Path& folder, const AnnotatedImage& image, bool asJpeg = false) const;
+
+    void writeLines(const Path& name, const std::vector<std::string>& lines) const;
+
+private:
+    Path root_;
+    std::set<Path> inputs_;
+};
+
+class DatasetWriter {
+public:
+    virtual ~DatasetWriter() = default;
+
+    /// Called once for each index, from any thread. Returns text for finish().
+    virtual std::string add(int index, const AnnotatedImage& image) = 0;
+    virtual void finish(const std::vector<std::string>& added) = 0;
+};
+
+}  // namespace tapcut

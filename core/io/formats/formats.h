@@ -1,0 +1,41 @@
+// A reader and a writer for each format; docs/formats.md describes them.
+#pragma once
+
+#include <memory>
+
+#include "core/io/formats/catalog.h"
+
+namespace tapcut {
+
+// A reader adds to `problems` what is wrong with single files, and throws what is wrong with the whole.
+Catalog readMaskFolder(const DatasetPaths& paths, Problems& problems);
+Catalog readVoc(const DatasetPaths& paths, Problems& problems);
+Catalog readCoco(const DatasetPaths& paths, Problems& problems);
+Catalog readYolo(const DatasetPaths& paths, Problems& problems);
+Catalog readLabelmeFolder(const DatasetPaths& paths, Problems& problems);
+Catalog readTapcutFolder(const DatasetPaths& paths, Problems& problems);
+
+/// By the reader that fits what is there.
+Catalog readCatalog(DatasetPaths paths, Problems& problems);
+
+struct Scale {
+    double pixelSize = 1;
+    std::string unit = "px";
+};
+
+// The catalog and the destination must outlive the writer.
+std::unique_ptr<DatasetWriter> maskFolderWriter(const Catalog& catalog, const Destination& destination);
+std::unique_ptr<DatasetWriter> vocWriter(const Catalog& catalog, const Destination& destination);
+std::unique_ptr<DatasetWriter> cocoWriter(const Catalog& catalog, const Destination& destination);
+std::unique_ptr<DatasetWriter> yoloWriter(const Catalog& catalog, const Destination& destination);
+std::unique_ptr<DatasetWriter> labelmeWriter(const Catalog& catalog, const Destination& destination);
+std::unique_ptr<DatasetWriter> csvWriter(const Destination& destination, const Scale& scale);
+
+/// The objects of real classes, in the order in which they cover each other.
+std::vector<const AnnotatedObject*> exportedObjects(const Annotation& annotation);
+
+/// An object for each row. `path` is for messages.
+std::vector<AnnotatedObject> parseYoloRows(const Path& path, const QByteArray& bytes, cv::Size size,
+                                           const std::vector<ObjectClass>& classes);
+
+}  // namespace tapcut

@@ -1,0 +1,39 @@
+// labelme's JSON files.
+#pragma once
+
+#include "core/base/run_mask.h"
+#include "core/features/prompts.h"
+#include "core/io/files.h"
+
+namespace tapcut {
+
+struct Shape {
+    enum class Kind { Polygon, Rectangle, Circle, Line, Point, Mask };
+
+    Kind kind = Kind::Polygon;
+    std::string label;
+    int object = 0;  ///< Counts from 1. Shapes with the same label and group share one.
+    std::vector<cv::Point2f> points;
+    RunMask mask;
+};
+
+struct LabelmeFile {
+    cv::Size imageSize;  ///< Empty if the file does not say.
+    std::string imagePath;
+    QByteArray imageData;
+    std::vector<Shape> shapes;
+};
+
+LabelmeFile parseLabelme(const Path& path, const QByteArray& bytes);
+
+inline LabelmeFile readLabelme(const Path& path) {
+    return parseLabelme(path, readFile(path));
+}
+
+/// A rectangle is a box; a polygon, a circle and a mask are outlines; points and lines are marks.
+Prompts promptsOf(const Shape& shape, cv::Size image);
+
+/// One class per line, from index 0. labelme's leading __ignore__ is dropped.
+std::vector<std::string> readClassNames(const Path& path);
+
+}  // namespace tapcut

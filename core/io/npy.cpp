@@ -1,0 +1,149 @@
+#include "core/io/npy.h"
+
+#include <fstream>
+#include <xtensor/xadapt.hpp>
+#include <xtensor/xnpy.hpp>
+
+namespace tapcut {
+namespace {
+
+constexpr double kLargestCost = 1e30;  // Leaves room to add costs up in floats.
+
+xt::detail::npy_file loadArray(const Path& path) {
+    requireFile(path);
+    try {
+        std::ifstream stream(path, std::ios::binary);
+        stream.exceptions(std::ios::failbit);
+        return xt::detail::load_npy_file(stream);
+    } catch (const std::exception&) {
+        throw FileError(path, "is damaged, cut short or not a .npy file. Save it again with numpy.save.");
+    }
+}
+
+/// A float32 or float64 array of two or three dimensions, in either memory order.
+class Array {
+public:
+    Array(const Path& path, size_t dimensions, const char* shapeName) : path_(path), file_(loadArray(path)) {
+        if (file_.m_typestring != "<f4" && file_.m_typestring != "<f8") {
+            throw FileError(path, "holds numbers of type ", file_.m_typestring,
+                            ". Save it as float32 or float64.");
+        }
+        const auto usable = [](size_t length) { return length > 0 && length <= INT32_MAX; };
+        if (file_.m_shape.size() != dimensions || !std::ranges::all_of(file_.m_shape, usable))
+            throwShape(shapeName);
+        std::ranges::copy(file_.m_shape, shape_.begin());
+        if (1.0 * shape_[0] * shape_[1] * shape_[2] > static_cast<double>(std::filesystem::file_size(path)))
+            throwShape(shapeName);
+        strides_ = {size_t{1} * shape_[1] * shape_[2], size_t{1} * shape_[2], 1};
+        if (file_.m_fortran_order) strides_ = {1, size_t{1} * shape_[0], size_t{1} * shape_[0] * shape_[1]};
+    }
+
+    int size(int axis) const { return shape_[axis]; }
+
+    double operator()(int y, int x, int k = 0) {
+        const size_t index = y * strides_[0] + x * strides_[1] + k * strides_[2];
+        const double value = file_.m_word_size == 4 ? reinterpret_cast<const float*>(file_.ptr())[index]
+                                                    : reinterpret_cast<const double*>(file_.ptr())[index];
+        if (std::abs(value) <= kLargestCost) return value;
+        throw FileError(path_, "holds ", std::isnan(value) ? "NaN" : text(value), " at [", y, ", ", x,
+                        file_.m_shape.size() == 3 ? text(", ", k) : "",
+                        "]. Every cost must be finite; use a large one, such as 1e6, to forbid a label.");
+    }
+
+    [[noreturn]] void throwShape(const std::string& wanted) const {
+        std::string shape;
+        for (const size_t length : file_.m_shape) shape += text(shape.empty() ? "" : ", ", length);
+        throw FileError(path_, "has the shape (", shape, "). It must be ", wanted, ".");
+    }
+
+private:
+    Path path_;
+    xt::detail::npy_file file_;
+    std::array<int, 3> shape_{1, 1, 1};
+    std::array<size_t, 3> strides_{};
+};
+
+/// Each pixel's lowest cost goes into the offset, so that a large common part costs no precision.
+void readUnary(const Path& path, Energy& energy) {
+    Array costs(path, 3, "(height, width, labels)");
+    if (costs.size(2) > kMaxLabels)
+        costs.throwShape(text("(height, width, labels) with at most ", kMaxLabels, " labels"));
+    energy.unary.assign(costs.size(2), {costs.size(1), costs.size(0)});
+    std::vector<double> values(costs.size(2));
+    for (int y = 0; y < costs.size(0); ++y) {
+        for (int x = 0; x < costs.size(1); ++x) {
+            for (int k = 0; k < costs.size(2); ++k) values[k] = costs(y, x, k);
+            const double lowest = std::ranges::min(values);
+            energy.offset += lowest;
+            for (int k = 0; k < costs.size(2); ++k)
+                energy.unary[k](x, y) = static_cast<float>(values[k] - lowest);
+        }
+    }
+}
+
+template <class T>
+void writeArray(const Path& path, const std::vector<T>& values, const std::vector<size_t>& shape) {
+    const std::string bytes = xt::dump_npy(xt::adapt(values, shape));
+    writeFile(path, QByteArray::fromRawData(bytes.data(), std::ssize(bytes)));
+}
+
+}  // namespace
+
+Energy readEnergy(const EnergyFiles& files) {
+    Energy energy;
+    readUnary(files.unary, energy);
+    const int width = energy.width();
+    const int height = energy.height();
+    const std::string edgeShape =
+        text("(", height, ", ", width, ", 2 or 4), to match ", files.unary.string());
+    Array edges(files.edges, 3, edgeShape.c_str());
+    if (edges.size(0) != height || edges.size(1) != width || (edges.size(2) != 2 && edges.size(2) != 4))
+        edges.throwShape(edgeShape);
+    PairTerm& term = energy.terms.emplace_back();
+    term.weights.assign(edges.size(2), {width, height});
+    for (int y = 0; y < height; ++y) {
+        for (int x = 0; x < width; ++x) {
+            for (int d = 0; d < edges.size(2); ++d) {
+                if (term.weights[d].contains(x + kDirections[d].dx, y + kDirections[d].dy))
+                    term.weights[d](x, y) = static_cast<float>(edges(y, x, d));
+            }
+        }
+    }
+    const int labels = energy.labels();
+    std::vector<float> table = truncatedLinearTable(labels, 1);
+    if (!files.pairs.empty()) {
+        const std::string pairShape = text("(", labels, ", ", labels, "), to match ", files.unary.string());
+        Array pairs(files.pairs, 2, pairShape.c_str());
+        if (pairs.size(0) != labels || pairs.size(1) != labels) pairs.throwShape(pairShape);
+        for (int pair = 0; pair < labels * labels; ++pair)
+            table[pair] = static_cast<float>(pairs(pair / labels, pair % labels));
+    }
+    term.tables.assign(edges.size(2), table);
+    return energy;
+}
+
+void writeEnergy(const EnergyFiles& files, const Energy& energy) {
+    writePlanes(files.unary, energy.unary);
+    writePlanes(files.edges, energy.terms.front().weights);
+    if (!files.pairs.empty())
+        writeArray(files.pairs, energy.terms.front().tables.front(),
+                   {energy.unary.size(), energy.unary.size()});
+}
+
+void writePlanes(const Path& path, const std::vector<Plane<float>>& planes) {
+    std::vector<float> values;
+    values.reserve(planes.size() * planes[0].size());
+    for (size_t i = 0; i < planes[0].size(); ++i) {
+        for (const Plane<float>& plane : planes) values.push_back(plane[i]);
+    }
+    writeArray(
+        path, values,
+        {static_cast<size_t>(planes[0].height()), static_cast<size_t>(planes[0].width()), planes.size()});
+}
+
+void writeLabels(const Path& path, const Plane<Label>& labels) {
+    writeArray(path, std::vector<int32_t>(labels.begin(), labels.end()),
+               {static_cast<size_t>(labels.height()), static_cast<size_t>(labels.width())});
+}
+
+}  // namespace tapcut

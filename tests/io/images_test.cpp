@@ -1,0 +1,129 @@
+#include <tiffio.h>
+
+#include "core/features/prompts.h"
+#include "core/io/images.h"
+#include "core/io/masks.h"
+#include "tests/support/pictures.h"
+#include "tests/support/suite.h"
+
+using namespace tapcut;
+using namespace tapcut::test;
+
+class ImagesTest : public QObject {
+    Q_OBJECT
+
+    static void writeTiff(const Path& path, const std::vector<cv::Mat>& pages, const char* mode = "wb") {
+        TIFF* tiff = TIFFOpen(path.c_str(), mode);
+        for (const cv::Mat& page : pages) {
+            TIFFSetField(tiff, TIFFTAG_IMAGEWIDTH, page.cols);
+            TIFFSetField(tiff, TIFFTAG_IMAGELENGTH, page.rows);
+            TIFFSetField(tiff, TIFFTAG_BITSPERSAMPLE, static_cast<int>(8 * page.elemSize()));
+            TIFFSetField(tiff, TIFFTAG_SAMPLEFORMAT,
+                         page.depth() == CV_32F ? SAMPLEFORMAT_IEEEFP : SAMPLEFORMAT_UINT);
+            TIFFSetField(tiff, TIFFTAG_PHOTOMETRIC, PHOTOMETRIC_MINISBLACK);
+            for (int y = 0; y < page.rows; ++y) TIFFWriteScanline(tiff, page.row(y).clone().data, y);
+            TIFFWriteDirectory(tiff);
+        }
+        TIFFClose(tiff);
+    }
+
+    cv::Mat1b classesOf(const std::vector<QImage>& folder, std::optional<int> ignored = {}) const {
+        MaskCoding coding;
+        for (const QImage& mask : folder) {
+            writePng(scratch_ / "mask.png", mask);
+            coding.observe(readRawLabels(scratch_ / "mask.png"));
+        }
+        coding.settle(ignored);
+        return coding.classesOf(readRawLabels(scratch_ / "mask.png"));
+    }
+
+    static cv::Mat1b row(std::initializer_list<uint8_t> values) {
+        return cv::Mat1b(std::vector(values), true).t();
+    }
+
+    Scratch scratch_;
+
+private slots:
+    void exifOrientationIsApplied() {
+        cv::Mat3b stored(16, 32, cv::Vec3b(0, 0, 0));
+        stored(cv::Rect(0, 0, 8, 8)) = cv::Vec3b(255, 255, 255);
+        const std::array<cv::Point, 8> brightCorner = {
+            {{0, 0}, {31, 0}, {31, 15}, {0, 15}, {0, 0}, {15, 0}, {15, 31}, {0, 31}}};
+        for (int orientation = 1; orientation <= 8; ++orientation) {
+            const QByteArray exif =
+                QByteArray::fromHex("ffe100224578696600004d4d002a00000008000101120003000000010" +
+                                    QByteArray::number(orientation).rightJustified(3, '0') + "000000000000");
+            writeFile(scratch_ / "é 写真.JPG", encode(colourImage(stored), "jpeg").insert(2, exif));
+            const cv::Mat3b upright = readImage(scratch_ / "é 写真.JPG");
+            QCOMPARE(upright.cols, orientation <= 4 ? 32 : 16);
+            TAPCUT_BELOW(200, upright(brightCorner[orientation - 1])[0]);
+        }
+    }
+
+    void deepImagesUseTheirRealRange() {
+        const cv::Mat1w narrow = (cv::Mat1w(1, 3) << 300, 700, 2300);
+        writePng(scratch_ / "a.png", greyImage(narrow));
+        writeTiff(scratch_ / "b.tif", {narrow});
+        writeTiff(scratch_ / "c.tif", {cv::Mat1f(narrow) / 1e4}, "wl");
+        for (const char* name : {"a.png", "b.tif", "c.tif"})
+            QVERIFY(same(readImage(scratch_ / name).reshape(1), row({0, 0, 0, 51, 51, 51, 255, 255, 255})));
+    }
+
+    void aStacksPageMustBeChosen() {
+        writeTiff(scratch_ / "stack.tif", {cv::Mat1b(4, 4, 10), cv::Mat1b(4, 4, 20)});
+        TAPCUT_CONTAINS(errorOf([&] { readImage(scratch_ / "stack.tif"); }), "has 2 pages");
+        QCOMPARE(readImage(scratch_ / "stack.tif", 2)(0, 0)[0], 20);
+    }
+
+    void damagedImagesAreErrors() {
+        for (const char* format : {"jpeg", "png", "tiff"}) {
+            const QByteArray whole = encode(colourImage(creature(1).image), format);
+            writeFile(scratch_ / "cut", whole.left(whole.size() * 2 / 3));
+            TAPCUT_CONTAINS(errorOf([&] { readImage(scratch_ / "cut"); }), "cut: is damaged");
+        }
+        TAPCUT_CONTAINS(errorOf([&] { readImage(scratch_ / "absent.png"); }), "no such file");
+        writeFile(scratch_ / "huge.pgm", "P5 30000 30000 255\n");
+        TAPCUT_CONTAINS(errorOf([&] { readImage(scratch_ / "huge.pgm"); }), "30000x30000");
+    }
+
+    void scribblesInEveryForm() {
+        const cv::Mat1b marks = row({0, 1, 255});
+        const cv::Mat4b layer = (cv::Mat4b(1, 3) << cv::Vec4b(0, 0, 0, 255), cv::Vec4b(255, 255, 255, 255),
+                                 cv::Vec4b(9, 9, 9, 0));
+        QImage edited = classImage(row({2, 0, 1}));
+        edited.setColorTable({qRgb(255, 255, 255), qRgba(0, 0, 0, 0), qRgb(0, 0, 0)});
+        for (const QImage& image : {classImage(marks), greyImage(marks), transparentImage(layer), edited}) {
+            writePng(scratch_ / "s.png", image);
+            QVERIFY(same(readScribbles(scratch_ / "s.png"), marks));
+        }
+        writePng(scratch_ / "s.png", maskImage(row({0, 1})));
+        TAPCUT_CONTAINS(errorOf([&] { readScribbles(scratch_ / "s.png"); }), "--mask");
+    }
+
+    void masksAreJudgedOverTheFolder() {
+        QVERIFY(same(classesOf({greyImage(row({0, 255}))}), row({0, 1})));
+        QVERIFY(same(classesOf({greyImage(row({0, 3})), greyImage(row({0, 255}))}), row({0, 255})));
+        QVERIFY(same(classesOf({classImage(row({0, 7, 255}))}), row({0, 7, 255})));
+        QVERIFY(same(classesOf({greyImage((cv::Mat1w(1, 3) << 0, 300, 301))}), row({0, 1, 1})));
+        const cv::Mat3b colours =
+            (cv::Mat3b(1, 3) << cv::Vec3b(0, 0, 200), cv::Vec3b(0, 0, 0), cv::Vec3b(200, 0, 0));
+        QVERIFY(same(classesOf({colourImage(colours)}), row({2, 0, 1})));
+        TAPCUT_CONTAINS(errorOf([&] { classesOf({greyImage(row({0, 128, 255}))}); }), "0, 128, 255");
+        QVERIFY(same(classesOf({greyImage(row({0, 128, 255}))}, 128), row({0, 255, 1})));
+        const cv::Mat1b truth = creature(1).truth;
+        QVERIFY(same(classesOf({QImage::fromData(encode(maskImage(truth), "jpeg"))}), truth));
+    }
+
+    void foldersAreListedNaturally() {
+        for (const char* name : {"10.png", "2.PNG", ".hidden.png", "notes.txt", "2_MASK.png"})
+            writeFile(scratch_ / "list" / name, "");
+        QVERIFY(
+            listFiles(scratch_ / "list", imageExtensions()) ==
+            (std::vector{scratch_ / "list/2.PNG", scratch_ / "list/2_MASK.png", scratch_ / "list/10.png"}));
+        QVERIFY(Companions(scratch_ / "list", imageExtensions()).find(scratch_ / "list/2.PNG") ==
+                scratch_ / "list/2_MASK.png");
+    }
+};
+
+TAPCUT_SUITE(ImagesTest)
+#include "images_test.moc"
