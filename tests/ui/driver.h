@@ -1,0 +1,90 @@
+// Uses the real window as a person would: with the mouse, the keys and its dialogs.
+#pragma once
+
+#include <QApplication>
+#include <QDialog>
+#include <QLineEdit>
+#include <QTest>
+
+#include "ui/main_window.h"
+
+namespace tapcut::test {
+
+class Driver {
+public:
+    explicit Driver(const Path& path = {}) {
+        window.resize(1200, 760);
+        window.show();
+        focus();
+        if (!path.empty()) window.open(toQString(path));
+    }
+
+    Document& document() { return *window.workspace().document(); }
+    LiveSolver& solver() { return window.workspace().image()->solver(); }
+    QString banner() const { return window.findChild<Banner*>()->message(); }
+
+    QPoint onCanvas(cv::Point pixel) const {
+        return canvas->viewport().toCanvas(QPointF(pixel.x + 0.5, pixel.y + 0.5)).toPoint();
+    }
+
+    void press(cv::Point pixel, Qt::MouseButton button = Qt::LeftButton) {
+        QTest::mousePress(canvas, button, {}, onCanvas(pixel));
+    }
+    void move(cv::Point pixel) { QTest::mouseMove(canvas, onCanvas(pixel)); }
+    void release(cv::Point pixel, Qt::MouseButton button = Qt::LeftButton) {
+        QTest::mouseRelease(canvas, button, {}, onCanvas(pixel));
+    }
+
+    void drag(cv::Point from, cv::Point to, Qt::MouseButton button = Qt::LeftButton) {
+        press(from, button);
+        for (int step = 1; step <= 4; ++step) move(from + (to - from) * step / 4);
+        release(to, button);
+    }
+
+    void click(cv::Point pixel, Qt::MouseButton button = Qt::LeftButton) { drag(pixel, pixel, button); }
+
+    void key(int key, Qt::KeyboardModifiers modifiers = {}) {
+        focus();
+        QTest::keyClick(canvas, static_cast<Qt::Key>(key), modifiers);
+    }
+
+    void trigger(const char* action) const { window.findChild<QAction*>(action)->trigger(); }
+
+    /// Acts on the next modal dialog, as long as `timer` lives.
+    static void whenDialogOpens(QTimer& timer, const std::function<void(QDialog*)>& act) {
+        QObject::connect(&timer, &QTimer::timeout, [&timer, act] {
+            auto* dialog = qobject_cast<QDialog*>(QApplication::activeModalWidget());
+            if (dialog == nullptr) return;
+            timer.stop();
+            act(dialog);
+        });
+        timer.start(10);
+    }
+
+    /// Runs `open`, and types the answer into the dialog that it shows.
+    static void answering(const QString& answer, const std::function<void()>& open) {
+        QTimer timer;
+        whenDialogOpens(timer, [&](QDialog* dialog) {
+            dialog->findChild<QLineEdit*>()->setText(answer);
+            dialog->accept();
+        });
+        open();
+    }
+
+    /// Every pixel's class, once the solver has caught up.
+    cv::Mat1b classes() {
+        solver().finish();
+        return classPlane(document().annotation());
+    }
+
+    MainWindow window;
+    Canvas* canvas = window.findChild<Canvas*>();
+
+private:
+    void focus() {
+        window.activateWindow();
+        QVERIFY(QTest::qWaitForWindowActive(&window));
+    }
+};
+
+}  // namespace tapcut::test

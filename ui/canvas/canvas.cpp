@@ -1,0 +1,235 @@
+#include "ui/canvas/canvas.h"
+
+#include <QMouseEvent>
+
+#include "ui/canvas/prompt_painter.h"
+
+namespace tapcut {
+namespace {
+
+constexpr double kLargestZoom = 64;
+constexpr double kKeptInView = 60;
+
+}  // namespace
+
+Canvas::Canvas(QWidget* parent) : QWidget(parent) {
+    setMouseTracking(true);
+    setFocusPolicy(Qt::StrongFocus);
+    setContextMenuPolicy(Qt::PreventContextMenu);
+    setAttribute(Qt::WA_OpaquePaintEvent);
+    setMinimumSize(320, 240);
+}
+
+void Canvas::setImage(OpenImage* image) {
+    image_ = image;
+    compositor_ = {};
+    pressed_ = Qt::NoButton;
+    if (tool_ != nullptr) tool_->reset();
+    if (image == nullptr) return;
+    connect(&image->document(), &Document::changed, this, &Canvas::invalidate);
+    connect(&image->solver(), &LiveSolver::solved, this, &Canvas::invalidate);
+    fit();
+}
+
+void Canvas::setTool(Tool* tool, Tool* penEraser) {
+    if (image_ != nullptr) image_->document().endGesture();
+    pressed_ = Qt::NoButton;
+    tool_ = tool;
+    penEraser_ = penEraser;
+    tool->reset();
+    updateCursor();
+    update();
+    emit statusChanged();
+}
+
+void Canvas::setLook(const Look& look) {
+    look_ = look;
+    invalidate();
+}
+
+void Canvas::invalidate() {
+    composed_ = {};
+    update();
+    emit statusChanged();
+}
+
+void Canvas::fit() {
+    if (image_ == nullptr) return;
+    const QSizeF image(image_->document().size().width, image_->document().size().height);
+    const double zoom =
+        std::min({(width() - 24) / image.width(), (height() - 24) / image.height(), kLargestZoom});
+    viewport_ = {zoom, QPointF(width() - image.width() * zoom, height() - image.height() * zoom) / 2};
+    fitted_ = true;
+    invalidate();
+}
+
+void Canvas::moveView(const Viewport& viewport) {
+    const cv::Size size = image_->document().size();
+    viewport_ = viewport;
+    viewport_.origin = {
+        std::clamp(viewport.origin.x(), kKeptInView - size.width * viewport.zoom, width() - kKeptInView),
+        std::clamp(viewport.origin.y(), kKeptInView - size.height * viewport.zoom, height() - kKeptInView)};
+    fitted_ = false;
+    invalidate();
+}
+
+void Canvas::zoomAbout(QPointF anchor, double factor) {
+    if (image_ == nullptr) return;
+    const cv::Size size = image_->document().size();
+    const double zoom = std::clamp(viewport_.zoom * factor,
+                                   std::min(150.0 / std::max(size.width, size.height), 0.5), kLargestZoom);
+    moveView({zoom, anchor - viewport_.toImage(anchor) * zoom});
+}
+
+void Canvas::setScale(double scale) {
+    zoomAbout(cursor_.value_or(rect().center()), scale / this->scale());
+}
+
+std::optional<cv::Point> Canvas::hoveredPixel() const {
+    if (image_ == nullptr || !cursor_ ||
+        !image_->document().pyramid()->bounds().contains(viewport_.pixelAt(*cursor_)))
+        return {};
+    return viewport_.pixelAt(*cursor_);
+}
+
+std::optional<float> Canvas::hoveredValue(const cv::Mat1f& map) const {
+    const std::optional<cv::Point> pixel = hoveredPixel();
+    if (!pixel || map.empty()) return {};
+    const cv::Rect frame = image_->solver().frame();
+    if (!frame.contains(*pixel)) return 0;
+    return map(cvFloor((pixel->y - frame.y + 0.5) * map.rows / frame.height),
+               cvFloor((pixel->x - frame.x + 0.5) * map.cols / frame.width));
+}
+
+void Canvas::paintEvent(QPaintEvent* event) {
+    QPainter painter(this);
+    const QColor surround =
+        palette().window().color().darker(palette().window().color().lightness() > 128 ? 118 : 150);
+    if (image_ == nullptr) return painter.fillRect(rect(), surround);
+    const Document& document = image_->document();
+    const bool showsPrompts = !look_.overlayHidden && look_.mode != ViewMode::Cutout;
+    const double ratio = devicePixelRatioF();
+    if (composed_.isNull() || composed_.devicePixelRatio() != ratio) {
+        composed_ = compositor_.compose(
+            document, image_->solver(), look_, {viewport_.zoom * ratio, viewport_.origin * ratio},
+            {qCeil(width() * ratio), qCeil(height() * ratio)}, qRound(1.6 * ratio), surround.rgb());
+        composed_.setDevicePixelRatio(ratio);
+        QPainter prompts(&composed_);
+        prompts.setRenderHint(QPainter::Antialiasing);
+        if (showsPrompts)
+            paintStrokes(prompts, document, viewport_,
+                         viewport_.toCanvas(document.pyramid()->bounds()).toRect() & rect());
+        if (showsPrompts && document.current() != nullptr)
+            paintBoxAndPolygon(prompts, document.current()->object, viewport_);
+    }
+    painter.setClipRegion(event->region());
+    painter.drawImage(0, 0, composed_);
+    painter.setRenderHint(QPainter::Antialiasing);
+    if (!panning_ && !spaceHeld_) tool().paint(painter, pointer(), cursor_.has_value());
+    const cv::Mat1f map =
+        look_.mode == ViewMode::Doubt ? image_->solver().doubt() : image_->solver().probability();
+    if (showsPrompts && !map.empty() &&
+        (look_.mode == ViewMode::Probability || look_.mode == ViewMode::Doubt)) {
+        paintLegend(painter, look_.mode, rect(), hoveredValue(map));
+    }
+}
+
+bool Canvas::event(QEvent* event) {
+    if (event->type() == QEvent::NativeGesture) {
+        const auto* gesture = static_cast<QNativeGestureEvent*>(event);
+        if (gesture->gestureType() == Qt::ZoomNativeGesture)
+            zoomAbout(gesture->position(), 1 + gesture->value());
+    } else if (event->type() == QEvent::TabletPress) {
+        // Left unhandled, it comes again as a mouse event.
+        penErases_ = static_cast<QTabletEvent*>(event)->pointerType() == QPointingDevice::PointerType::Eraser;
+    } else if (event->type() == QEvent::Leave && pressed_ == Qt::NoButton) {
+        cursor_.reset();
+        update();
+        emit statusChanged();
+    } else if (event->type() == QEvent::FocusOut) {
+        holdKey(Qt::Key_Space, false);
+        holdKey(Qt::Key_H, false);
+    } else if (event->type() == QEvent::PaletteChange) {
+        invalidate();
+    }
+    return QWidget::event(event);
+}
+
+void Canvas::resizeEvent(QResizeEvent* /*event*/) {
+    if (fitted_) fit();
+    invalidate();
+}
+
+void Canvas::mousePressEvent(QMouseEvent* event) {
+    if (image_ == nullptr || pressed_ != Qt::NoButton) return;
+    cursor_ = event->position();
+    pressed_ = event->button();
+    panning_ = pressed_ == Qt::MiddleButton || spaceHeld_;
+    if (!panning_ && (pressed_ == Qt::LeftButton || pressed_ == Qt::RightButton))
+        tool().press(pointer(pressed_));
+    updateCursor();
+    update();
+    emit statusChanged();
+}
+
+void Canvas::mouseMoveEvent(QMouseEvent* event) {
+    if (image_ == nullptr) return;
+    const QPointF before = std::exchange(cursor_, event->position()).value_or(event->position());
+    if (panning_) return moveView({viewport_.zoom, viewport_.origin + *cursor_ - before});
+    if (pressed_ != Qt::NoButton) tool().drag(pointer(pressed_));
+    update();
+    emit statusChanged();
+}
+
+void Canvas::mouseReleaseEvent(QMouseEvent* event) {
+    if (image_ == nullptr || event->button() != pressed_) return;
+    if (!panning_) tool().release(pointer(pressed_));
+    pressed_ = Qt::NoButton;
+    panning_ = penErases_ = false;
+    updateCursor();
+    update();
+}
+
+void Canvas::mouseDoubleClickEvent(QMouseEvent* event) {
+    if (image_ == nullptr) return;
+    if (event->button() != Qt::LeftButton || !tool().key(Qt::Key_Return, pointer())) mousePressEvent(event);
+    update();
+}
+
+void Canvas::wheelEvent(QWheelEvent* event) {
+    zoomAbout(event->position(), std::pow(1.25, event->angleDelta().y() / 120.0));
+}
+
+void Canvas::keyPressEvent(QKeyEvent* event) {
+    if (image_ == nullptr) return;
+    const int key = event->key() == Qt::Key_Enter ? Qt::Key_Return : event->key();
+    Document& document = image_->document();
+    if (!event->isAutoRepeat()) holdKey(key, true);
+    if (key == Qt::Key_Escape && document.gestureInProgress()) {
+        document.cancelGesture();
+        tool().reset();
+        pressed_ = Qt::NoButton;
+    } else if (!tool().key(key, pointer()) && (key == Qt::Key_Return || key == Qt::Key_Escape)) {
+        document.accept();
+    }
+    update();
+    emit statusChanged();
+}
+
+void Canvas::keyReleaseEvent(QKeyEvent* event) {
+    if (!event->isAutoRepeat()) holdKey(event->key(), false);
+}
+
+void Canvas::holdKey(int key, bool held) {
+    if (key == Qt::Key_Space) spaceHeld_ = held;
+    if (key == Qt::Key_H && std::exchange(look_.overlayHidden, held) != held) invalidate();
+    updateCursor();
+}
+
+void Canvas::updateCursor() {
+    if (tool_ == nullptr) return;
+    const Qt::CursorShape hand = panning_ ? Qt::ClosedHandCursor : Qt::OpenHandCursor;
+    setCursor(panning_ || spaceHeld_ ? hand : tool().cursor());
+}
+
+}  // namespace tapcut

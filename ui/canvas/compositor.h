@@ -1,0 +1,37 @@
+// Draws the image and its overlays at the screen's resolution, so that the cost does not grow with the image.
+#pragma once
+
+#include <QImage>
+
+#include "ui/canvas/viewport.h"
+#include "ui/document/live_solver.h"
+
+namespace tapcut {
+
+enum class ViewMode { Mask, Outline, Probability, Doubt, Cutout };
+
+struct Look {
+    ViewMode mode = ViewMode::Probability;
+    double opacity = 0.5;
+    double brightness = 0;  ///< From -1 to 1, as is contrast.
+    double contrast = 0;
+    bool overlayHidden = false;
+};
+
+/// The overlay for a value from 0 to 1 in the probability or the doubt view, with its own transparency.
+QRgb rampColour(ViewMode mode, float value);
+
+class Compositor {
+public:
+    /// `viewport` and `size` are in device pixels; `line` is an outline's width in them.
+    QImage compose(const Document& document, const LiveSolver& solver, const Look& look,
+                   const Viewport& viewport, QSize size, int line, QRgb surround);
+
+private:
+    void updatePicture(const Document& document, const Look& look, const Viewport& viewport, cv::Rect shown);
+
+    cv::Mat3b picture_;  ///< The visible part of the image, which changes only with the view.
+    std::tuple<std::shared_ptr<const Pyramid>, Viewport, cv::Rect, double, double> pictureKey_;
+};
+
+}  // namespace tapcut

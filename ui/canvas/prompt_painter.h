@@ -1,0 +1,24 @@
+// What is drawn over the composed image: the prompts being edited, and the legend.
+#pragma once
+
+#include <QPainter>
+
+#include "ui/canvas/compositor.h"
+
+namespace tapcut {
+
+inline const QColor kObjectInk(0xff, 0x8a, 0x1e);
+inline const QColor kBackgroundInk(0x2a, 0x7f, 0xff);
+
+void paintStrokes(QPainter& painter, const Document& document, const Viewport& viewport, QRect area);
+void paintBoxAndPolygon(QPainter& painter, const AnnotatedObject& object, const Viewport& viewport);
+
+/// A light line on a dark one, which shows on any image.
+void paintGuide(QPainter& painter, const QPainterPath& path, const QColor& colour = Qt::white);
+void paintHandle(QPainter& painter, QPointF at, bool hot);
+
+/// `value` is the one under the cursor, if any.
+void paintLegend(QPainter& painter, ViewMode mode, QRect canvas, std::optional<float> value);
+QRect legendArea(QRect canvas);
+
+}  // namespace tapcut

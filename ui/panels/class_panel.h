@@ -1,0 +1,21 @@
+#pragma once
+
+#include "ui/panels/document_list.h"
+
+namespace tapcut {
+
+class ClassPanel : public DocumentList {
+    Q_OBJECT
+
+public:
+    explicit ClassPanel(QWidget* parent = nullptr);
+
+private:
+    std::vector<Row> rows() const override;
+    std::optional<std::string> askName(const QString& title, const std::string& old);
+    void rename();
+    void recolour();
+    void remove();
+};
+
+}  // namespace tapcut

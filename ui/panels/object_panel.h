@@ -1,0 +1,19 @@
+#pragma once
+
+#include "ui/panels/document_list.h"
+
+namespace tapcut {
+
+class ObjectPanel : public DocumentList {
+    Q_OBJECT
+
+public:
+    explicit ObjectPanel(QWidget* parent = nullptr);
+
+    void renameCurrent();
+
+private:
+    std::vector<Row> rows() const override;
+};
+
+}  // namespace tapcut

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "ui/tools/tool.h"
+
+namespace tapcut {
+
+/// Draws the current object's box, or drags one of its corners.
+class BoxTool final : public Tool {
+public:
+    void press(const Pointer& pointer) override;
+    void drag(const Pointer& pointer) override;
+    bool key(int key, const Pointer& pointer) override;
+    void paint(QPainter& painter, const Pointer& pointer, bool hovering) const override;
+    QString hint(const Document& document) const override;
+
+private:
+    cv::Point anchor_;
+};
+
+}  // namespace tapcut

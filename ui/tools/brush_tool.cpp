@@ -1,0 +1,56 @@
+#include "ui/tools/brush_tool.h"
+
+#include <QPainterPath>
+
+#include "core/base/mat_view.h"
+#include "ui/canvas/prompt_painter.h"
+
+namespace tapcut {
+
+void BrushTool::press(const Pointer& pointer) {
+    started_ = false;
+    drag(pointer);
+}
+
+void BrushTool::drag(const Pointer& pointer) {
+    const cv::Point pixel = pointer.viewport.pixelAt(pointer.at);
+    if (started_) {
+        if (pixel != last_) pointer.document.extendStroke(pixel);
+    } else if (grown(pointer.document.pyramid()->bounds(), settings_.size / 2).contains(pixel)) {
+        const bool object = (pointer.button == Qt::LeftButton) != settings_.swapped;
+        pointer.document.beginStroke({kind_, object ? kObject : kBackground, settings_.size, {pixel}});
+        started_ = true;
+    }
+    last_ = pixel;
+}
+
+void BrushTool::paint(QPainter& painter, const Pointer& pointer, bool hovering) const {
+    if (!hovering) return;
+    const cv::Point pixel = pointer.viewport.pixelAt(pointer.at);
+    const double radius = std::max(settings_.size * pointer.viewport.zoom / 2, 2.0);
+    QPainterPath outline;
+    outline.addEllipse(pointer.viewport.toCanvas(QPointF(pixel.x + 0.5, pixel.y + 0.5)), radius, radius);
+    const QColor ink = settings_.swapped ? kBackgroundInk : kObjectInk;
+    paintGuide(painter, outline, kind_ == Stroke::Kind::Erase ? QColor(Qt::white) : ink);
+}
+
+QString BrushTool::hint(const Document& document) const {
+    const QString own = settings_.swapped ? QObject::tr("right") : QObject::tr("left");
+    const QString other = settings_.swapped ? QObject::tr("left") : QObject::tr("right");
+    if (kind_ == Stroke::Kind::Erase) return QObject::tr("Drag over strokes to erase them.");
+    if (kind_ == Stroke::Kind::Fix)
+        return QObject::tr(
+                   "The %1 button adds pixels to the mask and the %2 button removes them, without solving.")
+            .arg(own, other);
+    if (document.sceneMode())
+        return QObject::tr(
+                   "Paint each class (keys 1 to 9) with the %1 button, and the background with the %2.")
+            .arg(own, other);
+    if (document.current() == nullptr)
+        return QObject::tr("Paint on an object with the %1 button, and on its background with the %2.")
+            .arg(own, other);
+    return QObject::tr("Paint where it is wrong: %1 adds, %2 removes. Enter accepts the object.")
+        .arg(own, other);
+}
+
+}  // namespace tapcut
