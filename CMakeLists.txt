@@ -1,0 +1,47 @@
+cmake_minimum_required(VERSION 3.25)
+project(tapcut VERSION 0.1.0 LANGUAGES C CXX)
+
+option(TAPCUT_TESTS "Build the tests" ON)
+option(TAPCUT_BENCH "Build the benchmark, which needs its peers installed" OFF)
+
+if(NOT CMAKE_BUILD_TYPE)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+include(cmake/warnings.cmake)
+include(cmake/dependencies.cmake)
+include_directories(${PROJECT_SOURCE_DIR})
+add_link_options(LINKER:--as-needed)
+
+# A library from every source file in the current folder and below it.
+function(tapcut_library name)
+    file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp *.h)
+    add_library(${name} STATIC ${sources})
+    target_link_libraries(${name} PUBLIC ${ARGN})
+endfunction()
+
+# A unity build parses the heavy headers once anyway.
+function(tapcut_precompile name)
+    if(NOT CMAKE_UNITY_BUILD)
+        target_precompile_headers(${name} PRIVATE ${ARGN})
+    endif()
+endfunction()
+
+add_subdirectory(core)
+add_subdirectory(gpu)
+add_subdirectory(ui)
+add_subdirectory(app)
+include(cmake/packaging.cmake)
+if(TAPCUT_TESTS)
+    enable_testing()
+    add_subdirectory(tests)
+endif()
+if(TAPCUT_BENCH)
+    add_subdirectory(bench)
+endif()

@@ -1,0 +1,34 @@
+// Each section times tapcut beside its baselines, and prints the ratios.
+#pragma once
+
+#include <algorithm>
+
+#include "core/base/stopwatch.h"
+#include "core/io/files.h"
+
+namespace tapcut::bench {
+
+/// `data` holds the evaluation sets that docs/figures.md lists.
+void sweeps(const Path& data);
+void convergence(const Path& data);
+void stereo(const Path& data);
+void prompts(const Path& data);
+void largeImages(const Path& data);
+void learning(const Path& data);
+void window(const Path& data);
+
+template <class Work>
+double bestOf(int repeats, Work work) {
+    double best = 1e30;
+    for (int repeat = 0; repeat < repeats; ++repeat) {
+        const Stopwatch watch;
+        work();
+        best = std::min(best, watch.milliseconds());
+    }
+    return best;
+}
+
+void report(const std::string& what, double milliseconds, const std::string& note = {});
+void compare(const std::string& what, double ours, const std::string& peer, double theirs);
+
+}  // namespace tapcut::bench

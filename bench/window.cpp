@@ -1,0 +1,98 @@
+// Times the window's actions on a small and a large image, from the input to the repainted canvas.
+#include <QApplication>
+#include <QMouseEvent>
+#include <QTemporaryDir>
+
+#include "bench/bench.h"
+#include "core/io/images.h"
+#include "ui/main_window.h"
+
+namespace tapcut::bench {
+namespace {
+
+void survey(const Path& source) {
+    const QTemporaryDir folder;
+    const Path path = Path(folder.path().toStdString()) / source.filename();
+    writeFile(path, readFile(source));
+    MainWindow main;
+    main.resize(1360, 860);
+    main.show();
+    auto* canvas = main.findChild<Canvas*>();
+    const auto timed = [&](auto action) {
+        QApplication::processEvents();
+        return bestOf(1, [&] {
+            action();
+            canvas->repaint();
+        });
+    };
+    const double opening = timed([&] { main.open(toQString(path)); });
+    Document& document = *main.workspace().document();
+    LiveSolver& solver = main.workspace().image()->solver();
+    const cv::Size size = document.size();
+    report(text("Open ", size.width, "x", size.height), opening);
+
+    const auto send = [&](QEvent::Type type, double x, double y, Qt::MouseButton button = Qt::LeftButton) {
+        const QPointF at = canvas->viewport().toCanvas(QPointF(x * size.width, y * size.height));
+        QMouseEvent event(type, at, at, button, button, {});
+        QApplication::sendEvent(canvas, &event);
+    };
+    const auto awaitResult = [&] {
+        QEventLoop loop;
+        QObject::connect(&solver, &LiveSolver::solved, &loop, &QEventLoop::quit);
+        loop.exec();
+    };
+    const auto median = [&](auto action) {
+        std::vector<double> times(15);
+        for (int step = 0; double& time : times) time = timed([&] { action(++step); });
+        std::ranges::sort(times);
+        return times[times.size() / 2];
+    };
+    report("  a box to the finished mask", timed([&] {
+               document.dragBox(
+                   cv::Rect(size.width / 5, size.height / 5, size.width * 3 / 5, size.height * 3 / 5));
+               solver.finish();
+           }));
+    send(QEvent::MouseButtonPress, 0.3, 0.3);
+    awaitResult();
+    report("  a stroke's movement to its preview on screen", median([&](int step) {
+               send(QEvent::MouseMove, 0.3 + 0.01 * step, 0.3);
+               awaitResult();
+           }));
+    report("  a stroke's movement to its ink on screen",
+           median([&](int step) { send(QEvent::MouseMove, 0.45, 0.3 + 0.01 * step); }));
+    report("  the end of the stroke to the finished mask", timed([&] {
+               send(QEvent::MouseButtonRelease, 0.45, 0.45);
+               solver.finish();
+           }));
+    report("  zoom", median([&](int /*step*/) { canvas->setScale(canvas->scale() * 1.1); }));
+    canvas->fit();
+    for (const char* name : {"mask", "doubt", "cutout", "copy", "undo", "redo"})
+        report(text("  ", name), timed([&] { main.findChild<QAction*>(name)->trigger(); }));
+    solver.finish();
+    report("  save", timed([&] { main.workspace().settle(); }));
+}
+
+}  // namespace
+
+void window(const Path& data) {
+    survey(data / "formats/coco/images/000000522418.jpg");
+    survey(data / "formats/large/pixel6_01.jpg");
+
+    const QTemporaryDir folder;
+    const Path first = Path(folder.path().toStdString()) / "0.jpg";
+    writeFile(first, readFile(data / "grabcut50/images/106024.jpg"));
+    for (int index = 1; index < 10000; ++index)
+        std::filesystem::create_hard_link(first, first.parent_path() / text(index, ".jpg"));
+    MainWindow main;
+    main.show();
+    const auto timed = [&](auto action) {
+        return bestOf(1, [&] {
+            action();
+            main.repaint();
+        });
+    };
+    report("Open a folder of 10,000 images", timed([&] { main.open(folder.path()); }));
+    report("  next image", timed([&] { main.findChild<QAction*>("next")->trigger(); }));
+}
+
+}  // namespace tapcut::bench

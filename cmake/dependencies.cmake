@@ -1,0 +1,26 @@
+find_package(PkgConfig REQUIRED)
+find_package(Qt6 6.4 REQUIRED COMPONENTS Core Gui Widgets Svg Test)
+find_package(hwy CONFIG REQUIRED)
+find_package(TBB CONFIG REQUIRED)
+find_package(CLI11 CONFIG REQUIRED)
+find_package(nlohmann_json CONFIG REQUIRED)
+find_package(xtensor CONFIG REQUIRED)
+find_package(Eigen3 CONFIG REQUIRED)
+find_package(TIFF REQUIRED)
+find_package(yaml-cpp CONFIG REQUIRED)
+pkg_check_modules(maxflow REQUIRED IMPORTED_TARGET maxflow)
+
+# Finds one library and its headers. OpenCV's own CMake file comes only with all of its modules.
+function(tapcut_import name library header)
+    find_library(${name}_LIBRARY ${library} REQUIRED)
+    find_path(${name}_INCLUDE ${header} PATH_SUFFIXES opencv4 REQUIRED)
+    add_library(${name} UNKNOWN IMPORTED GLOBAL)
+    set_target_properties(${name} PROPERTIES
+        IMPORTED_LOCATION ${${name}_LIBRARY} INTERFACE_INCLUDE_DIRECTORIES ${${name}_INCLUDE})
+endfunction()
+
+foreach(module core imgproc)
+    tapcut_import(cv_${module} opencv_${module} opencv2/${module}.hpp)
+endforeach()
+tapcut_import(qp_solver alglib libalglib/optimization.h)
+tapcut_import(boosted_trees xgboost xgboost/c_api.h)

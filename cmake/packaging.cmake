@@ -1,0 +1,20 @@
+include(GNUInstallDirs)
+
+install(TARGETS tapcut)
+install(FILES resources/tapcut.desktop DESTINATION ${CMAKE_INSTALL_DATADIR}/applications)
+install(FILES resources/icons/tapcut.svg DESTINATION ${CMAKE_INSTALL_DATADIR}/icons/hicolor/scalable/apps)
+install(FILES resources/tapcut.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
+install(FILES README.md LICENSE resources/sample/CREDIT.txt DESTINATION ${CMAKE_INSTALL_DOCDIR})
+install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DOCDIR})
+
+set(CPACK_GENERATOR DEB)
+set(CPACK_STRIP_FILES ON)
+set(CPACK_PACKAGE_CONTACT "The tapcut authors")
+set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "interactive image segmentation")
+set(CPACK_DEBIAN_PACKAGE_DESCRIPTION "Brush, box or outline an object and get an exact mask and a probability map.")
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION graphics)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+# Qt loads these at run time, so no scan of the program finds them.
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "qt6-qpa-plugins, qt6-image-formats-plugins")
+include(CPack)
