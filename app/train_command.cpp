@@ -90,6 +90,10 @@ int runTrain(const Arguments& arguments) {
     training.watchers = {
         [&](const std::string& step, double share) { bar->show(step, share); }, {}, Cancel(interrupted)};
     const std::vector<LabelledImage> images = loadForTraining(datasets, !automatic);
+    if (!automatic && training.simulations.empty() &&
+        std::ranges::all_of(images, [](const LabelledImage& image) { return image.given.empty(); })) {
+        throw FileError(arguments.prompts.shapes, "holds no shapes. Draw some, or use --simulate.");
+    }
     Trained trained = naming(arguments.inputs[0],
                              [&] { return train(images, datasets[0].catalog().classNames(), training); });
     bar.reset();

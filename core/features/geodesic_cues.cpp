@@ -79,7 +79,7 @@ cv::Mat1f barrierDistance(const QuadPlane& colours, const cv::Mat1b& seeds) {
     }
     const ptrdiff_t pitch = best.width();
     scanBothWays(best, 1, [&](Range* here, ptrdiff_t step, int x, int y) {
-        const Quad colour = colours(x, y);
+        const Quad& colour = colours(x, y);
         float width = (here->high - here->low).sum();
         for (const Range* from : {here - step * pitch, here - step}) {
             const Range extended{from->low.min(colour), from->high.max(colour)};
@@ -118,7 +118,7 @@ QuadPlane pathLengths(const QuadPlane& cost, const cv::Mat1b& seeds) {
     const ptrdiff_t pitch = length.width();
     Quad previous = Quad::Zero();
     scanBothWays(length, 2, [&](Quad* here, ptrdiff_t step, int x, int y) {
-        const Quad price = cost(x, y);
+        const Quad& price = cost(x, y);
         const Quad* across = here - step * pitch;
         if (x == (step > 0 ? 0 : seeds.cols - 1)) previous = kUnreachable;
         *here = previous = (here->min(across[0] + price).min(across[-1].min(across[1]) + price * 1.41421356F))

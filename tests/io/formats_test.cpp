@@ -157,7 +157,7 @@ private slots:
     void damagedAndNewerFilesAreRefused() {
         QByteArray model = encodeModel(grabCutModel());
         TAPCUT_CONTAINS(errorOf([&] { decodeModel("m", model.left(200)); }), "m: is damaged");
-        TAPCUT_CONTAINS(errorOf([&] { decodeModel("m", QByteArray(model).replace("50.0", "-1")); }),
+        TAPCUT_CONTAINS(errorOf([&] { decodeModel("m", QByteArray(model).replace(": 50.0", ": -1")); }),
                         "\"contrast\" is out of range");
         TAPCUT_CONTAINS(errorOf([&] { decodeModel("m", model.replace("\"version\": 1", "\"version\": 2")); }),
                         "Update tapcut");

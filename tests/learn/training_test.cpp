@@ -32,6 +32,15 @@ class TrainingTest : public QObject {
         return evaluateImage(creatures(1, 50)[0], simulation, model, {}, 1)->scores;
     }
 
+    /// The IoU of the very polygon that scoresOf draws.
+    static double polygonAlone() {
+        const cv::Mat1b truth = creatures(1, 50)[0].classes;
+        cv::RNG random = randomStream(1, 0);
+        cv::Mat1b mask(truth.size(), 0);
+        fillPolygon(mask, {{}, truth.size()}, simulate(truth, {Gesture::Polygon, 8}, random).polygon, 1);
+        return iou(mask, truth);
+    }
+
 private slots:
     void metricsMatchHandCounts() {
         const cv::Mat1b truth = (cv::Mat1b(1, 6) << 1, 1, 1, 0, 0, 255);
@@ -83,7 +92,7 @@ private slots:
                                            .simulations = {{Gesture::Polygon, 8}},
                                            .examples = 16,
                                            .start = loadModel("default").get()});
-            TAPCUT_BELOW(0.9, scoresOf(stored(trained), Simulation{Gesture::Polygon, 8}).iou);
+            TAPCUT_BELOW(polygonAlone() + 0.1, scoresOf(stored(trained), Simulation{Gesture::Polygon, 8}).iou);
         }
     }
 
@@ -134,7 +143,7 @@ private slots:
             creatures(8), {},
             {.features = FeatureSet::Paper, .simulations = {{Gesture::Polygon, 8}}, .watchers = watchers});
         QCOMPARE(trained.reports.at(PromptKind::Outline).rounds, 1);
-        TAPCUT_BELOW(0.8, scoresOf(stored(trained), Simulation{Gesture::Polygon, 8}).iou);
+        TAPCUT_BELOW(polygonAlone(), scoresOf(stored(trained), Simulation{Gesture::Polygon, 8}).iou);
     }
 };
 

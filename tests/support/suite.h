@@ -42,6 +42,6 @@ inline QString errorOf(const std::function<void()>& action) {
 
 #define TAPCUT_CONTAINS(haystack, needle)                            \
     do {                                                             \
-        const QString wholeText = (haystack);                        \
+        const QString& wholeText = (haystack);                       \
         QVERIFY2(wholeText.contains(needle), qPrintable(wholeText)); \
     } while (false)

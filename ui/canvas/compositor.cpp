@@ -89,7 +89,7 @@ void drawCutout(const cv::Mat3b& picture, const cv::Mat1b& mask, int square, cv:
     const cv::Mat4b cut = cutout(picture, mask);
     for (int y = 0; y < screen.rows; ++y) {
         for (int x = 0; x < screen.cols; ++x) {
-            const cv::Vec4b pixel = cut(y, x);
+            const cv::Vec4b& pixel = cut(y, x);
             const QRgb ground = (x / square + y / square) % 2 == 0 ? 0xe8e8e8 : 0xbcbcbc;
             screen(y, x) = static_cast<int>(
                 blend(ground, qRgb(pixel[2], pixel[1], pixel[0]), pixel[3] + pixel[3] / 255));

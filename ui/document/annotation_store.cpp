@@ -2,6 +2,8 @@
 
 #include <QLockFile>
 
+#include "core/io/formats/catalog.h"
+
 namespace tapcut {
 namespace {
 
@@ -43,23 +45,26 @@ Annotation AnnotationStore::load(cv::Size size) {
         notice_ = QString::fromUtf8(error.what());
     }
     std::vector<ObjectClass> classes = knownClasses_.value_or(std::vector<ObjectClass>());
+    const auto read = [&](const Path& path, const QByteArray& bytes) {
+        Annotation stored = decodeAnnotation(path, bytes);
+        requireImageSize(path, stored.size, size);
+        if (classes.empty()) classes = stored.classes;
+        shareClasses(stored, classes);
+        annotation = stored;
+    };
     try {
         unreadable_ = contentOf(annotationPathOf(image_));
-        if (const Path path = newestAnnotationOf(image_); isThere(path)) {
-            Annotation stored = decodeAnnotation(path, readFile(path));
-            if (stored.size != size)
-                throw FileError(path, "was made for an image of ", stored.size.width, "x", stored.size.height,
-                                " pixels.");
-            if (classes.empty()) classes = stored.classes;
-            shareClasses(stored, classes);
-            annotation = stored;
-            if (path != annotationPathOf(image_) && !unreadable_.isEmpty())
-                decodeAnnotation(annotationPathOf(image_), unreadable_);
-        }
+        if (!unreadable_.isEmpty()) read(annotationPathOf(image_), unreadable_);
         known_ = std::exchange(unreadable_, {});
     } catch (const Error& error) {
         notice_ = QObject::tr("%1 If you annotate this image, that file is kept under another name.")
                       .arg(QString::fromUtf8(error.what()));
+    }
+    try {
+        if (const Path path = newestAnnotationOf(image_); path != annotationPathOf(image_))
+            read(path, readFile(path));
+    } catch (const Error& error) {
+        notice_ = QString::fromUtf8(error.what());
     }
     annotation.classes = classes;
     return annotation;
