@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "core/base/stopwatch.h"
+#include "core/features/prompts.h"
 #include "core/io/files.h"
 
 namespace tapcut::bench {
@@ -16,6 +17,9 @@ void prompts(const Path& data);
 void largeImages(const Path& data);
 void learning(const Path& data);
 void window(const Path& data);
+
+/// In the real window, with a box drawn: from a further dab of the brush to the repainted overlay.
+double strokeToScreen(const Path& image, const char* model, cv::Rect box, Click dab);
 
 template <class Work>
 double bestOf(int repeats, Work work) {

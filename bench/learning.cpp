@@ -12,8 +12,7 @@
 namespace tapcut::bench {
 namespace {
 
-constexpr int kImages = 8;
-constexpr double kPixels = 160 * 120;
+constexpr int kImages = 12;
 constexpr double kC = 1000;
 
 using Features = dlib::matrix<double, 0, 1>;
@@ -31,13 +30,18 @@ void addToPeer(const FeaturePlanes& planes, PeerGraph& graph, std::vector<bool>&
         labels.push_back(planes.truth[i] == kObject);
         losses.push_back(planes.truth[i] == kUnmarked ? 0 : 1 / area);
     }
-    for (int d = 0; d < 4; ++d) {
-        forEachEdge(planes.truth.width(), planes.truth.height(), d, [&](size_t i, size_t j) {
+    // Node by node: dlib's oracle takes its copy of the graph to list neighbours in the same order.
+    for (int i = 0; i < static_cast<int>(planes.truth.size()); ++i) {
+        for (int d = 0; d < 4; ++d) {
+            const int x = i % planes.truth.width() + kDirections[d].dx;
+            const int y = i / planes.truth.width() + kDirections[d].dy;
+            if (!planes.truth.contains(x, y)) continue;
+            const int j = y * planes.truth.width() + x;
             graph.add_edge(i, j);
             Features& features = dlib::edge(graph, i, j) = Features(std::ssize(planes.pairwise));
             for (long index = 0; index < features.size(); ++index)
                 features(index) = planes.pairwise[index][d].empty() ? 0 : planes.pairwise[index][d][i] / area;
-        });
+        }
     }
 }
 
@@ -58,7 +62,7 @@ void learning(const Path& data) {
                           {.shapes = data / "berkeley/train/polygons-12"}, problems);
     throwIfAny(problems);
     std::vector<LabelledImage> images(kImages);
-    for (int index = 0; index < kImages; ++index) (images[index] = dataset.load(index)).reduceTo(kPixels);
+    for (int index = 0; index < kImages; ++index) images[index] = dataset.load(index);
     const Recipe recipe = blueprint(FeatureSet::Paper, PromptKind::Outline);
     std::vector<FeaturePlanes> planes;
     for (const Example& example : givenExamples(images, PromptKind::Outline))
@@ -75,7 +79,7 @@ void learning(const Path& data) {
         std::iota(all.begin(), all.end(), 0);
         weights =
             StructuredSvm(std::move(instances))
-                .fit(all, Eigen::VectorXd::Zero(planes[0].dimensions()), {.c = kC, .firstPairwise = unary})
+                .fit(all, weightsOf(recipe.energy), {.c = kC, .firstPairwise = unary, .tolerance = 0.01})
                 .weights;
     });
     const double ourObjective = marginObjective(planes, weights);
@@ -96,7 +100,7 @@ void learning(const Path& data) {
             labeler.get_edge_weights().begin(), labeler.get_edge_weights().end(),
             std::copy(labeler.get_node_weights().begin(), labeler.get_node_weights().end(), weights.begin()));
     });
-    compare(text("margin, ", kImages, " images of 160x120, objective ", fixed(ourObjective, 2)), ours,
+    compare(text("margin, ", kImages, " images, objective ", fixed(ourObjective, 2)), ours,
             text("dlib, objective ", fixed(marginObjective(planes, weights), 2)), theirs);
 }
 

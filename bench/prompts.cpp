@@ -49,20 +49,18 @@ void prompts(const Path& data) {
             totals.box += share * watch.milliseconds();
             totals.iou += share * iou(mask, image.classes);
 
-            // As the window asks while the stroke is drawn: the mask and the map.
-            Request request{.solver = kLiveOptions, .probability = true, .preview = true};
-            request.baseline = segmenter.update(box, request).baseline;
-            Prompts corrected = box;
-            addCorrectingClick(corrected, mask, image.classes);
-            request.stroke = corrected.marks;
-            totals.stroke += share * bestOf(1, [&] { segmenter.update(corrected, request); });
+            Prompts correction;
+            addCorrectingClick(correction, mask, image.classes, 0);
+            const uint8_t label = boundsOf(correction.marks, kObject).empty() ? kBackground : kObject;
+            totals.stroke +=
+                share * strokeToScreen(dataset.catalog().entries[index].image, name.c_str(), *box.box,
+                                       {boundsOf(correction.marks, label).tl(), label});
         }
     }
     for (const auto& [name, totals] : ours) {
         compare(text(name, ": a box to a mask, IoU ", fixed(totals.iou, 4)), totals.box,
                 text("cv::grabCut, IoU ", fixed(theirs.iou, 4)), theirs.box);
-        compare(text(name, ": a further stroke to a mask and a map"), totals.stroke, "that same call",
-                theirs.box);
+        compare(text(name, ": a further stroke to the overlay"), totals.stroke, "that same call", theirs.box);
     }
 }
 

@@ -2,6 +2,7 @@
 #include <QApplication>
 #include <QMouseEvent>
 #include <QTemporaryDir>
+#include <QTest>
 
 #include "bench/bench.h"
 #include "core/io/images.h"
@@ -10,14 +11,30 @@
 namespace tapcut::bench {
 namespace {
 
-void survey(const Path& source) {
-    const QTemporaryDir folder;
-    const Path path = Path(folder.path().toStdString()) / source.filename();
-    writeFile(path, readFile(source));
+/// A window with a scratch copy of one image at hand.
+struct Sitting {
+    explicit Sitting(const Path& source) : path(Path(folder.path().toStdString()) / source.filename()) {
+        writeFile(path, readFile(source));
+        main.resize(1360, 860);
+        main.show();
+    }
+
+    void awaitResult() {
+        QEventLoop loop;
+        QObject::connect(&main.workspace().image()->solver(), &LiveSolver::solved, &loop, &QEventLoop::quit);
+        loop.exec();
+    }
+
+    QTemporaryDir folder;
+    Path path;
     MainWindow main;
-    main.resize(1360, 860);
-    main.show();
-    auto* canvas = main.findChild<Canvas*>();
+    Canvas* canvas = main.findChild<Canvas*>();
+};
+
+void survey(const Path& source) {
+    Sitting sitting(source);
+    MainWindow& main = sitting.main;
+    Canvas* canvas = sitting.canvas;
     const auto timed = [&](auto action) {
         QApplication::processEvents();
         return bestOf(1, [&] {
@@ -25,7 +42,7 @@ void survey(const Path& source) {
             canvas->repaint();
         });
     };
-    const double opening = timed([&] { main.open(toQString(path)); });
+    const double opening = timed([&] { main.open(toQString(sitting.path)); });
     Document& document = *main.workspace().document();
     LiveSolver& solver = main.workspace().image()->solver();
     const cv::Size size = document.size();
@@ -35,11 +52,6 @@ void survey(const Path& source) {
         const QPointF at = canvas->viewport().toCanvas(QPointF(x * size.width, y * size.height));
         QMouseEvent event(type, at, at, button, button, {});
         QApplication::sendEvent(canvas, &event);
-    };
-    const auto awaitResult = [&] {
-        QEventLoop loop;
-        QObject::connect(&solver, &LiveSolver::solved, &loop, &QEventLoop::quit);
-        loop.exec();
     };
     const auto median = [&](auto action) {
         std::vector<double> times(15);
@@ -53,10 +65,10 @@ void survey(const Path& source) {
                solver.finish();
            }));
     send(QEvent::MouseButtonPress, 0.3, 0.3);
-    awaitResult();
+    sitting.awaitResult();
     report("  a stroke's movement to its preview on screen", median([&](int step) {
                send(QEvent::MouseMove, 0.3 + 0.01 * step, 0.3);
-               awaitResult();
+               sitting.awaitResult();
            }));
     report("  a stroke's movement to its ink on screen",
            median([&](int step) { send(QEvent::MouseMove, 0.45, 0.3 + 0.01 * step); }));
@@ -73,6 +85,21 @@ void survey(const Path& source) {
 }
 
 }  // namespace
+
+double strokeToScreen(const Path& image, const char* model, cv::Rect box, Click dab) {
+    Sitting sitting(image);
+    sitting.main.useModel(model);
+    sitting.main.open(toQString(sitting.path));
+    Document& document = *sitting.main.workspace().document();
+    document.dragBox(box);
+    sitting.main.workspace().settle();
+    QTest::qWait(30);  // The thumbnail and the first paint.
+    return bestOf(1, [&] {
+        document.beginStroke({Stroke::Kind::Mark, dab.label, 9, {dab.at}});
+        sitting.awaitResult();
+        sitting.canvas->repaint();
+    });
+}
 
 void window(const Path& data) {
     survey(data / "formats/coco/images/000000522418.jpg");

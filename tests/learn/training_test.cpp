@@ -92,7 +92,8 @@ private slots:
                                            .simulations = {{Gesture::Polygon, 8}},
                                            .examples = 16,
                                            .start = loadModel("default").get()});
-            TAPCUT_BELOW(polygonAlone() + 0.1, scoresOf(stored(trained), Simulation{Gesture::Polygon, 8}).iou);
+            TAPCUT_BELOW(polygonAlone() + 0.1,
+                         scoresOf(stored(trained), Simulation{Gesture::Polygon, 8}).iou);
         }
     }
 

@@ -4,16 +4,11 @@
 #include <opencv2/imgproc.hpp>
 
 #include "core/base/mat_view.h"
+#include "core/base/parallel.h"
 #include "core/segment/cutout.h"
 
 namespace tapcut {
 namespace {
-
-struct MaskLayer {
-    const RunMask* mask;
-    QRgb colour;
-    bool current;
-};
 
 /// `alpha` runs from 0 to 256.
 QRgb blend(QRgb under, QRgb over, uint32_t alpha) {
@@ -32,7 +27,7 @@ std::vector<MaskLayer> layersOf(const Document& document) {
             const int own = current ? 2 : 1;
             if ((object.inScene ? 0 : own) != pass || object.hidden || object.classId == kBackgroundClass)
                 continue;
-            layers.push_back({&object.mask, document.classOf(object.classId).colour, current});
+            layers.push_back({object.mask, document.classOf(object.classId).colour, current});
         }
     }
     return layers;
@@ -47,7 +42,7 @@ cv::Mat1i layerIndices(const std::vector<MaskLayer>& layers, const Viewport& vie
     const auto column = [&](int x) { return first(x, viewport.origin.x(), shown.x, shown.width); };
     const auto row = [&](int y) { return first(y, viewport.origin.y(), shown.y, shown.height); };
     for (int index = 1; index < std::ssize(layers); ++index) {
-        const RunMask& mask = *layers[index].mask;
+        const RunMask& mask = layers[index].mask;
         for (int y = row(mask.bounds().y); y < row(mask.bounds().br().y); ++y) {
             for (const RunMask::Run run : mask.row(viewport.pixelAt({0, shown.y + y + 0.5}).y)) {
                 std::fill(indices[y] + column(run.begin), indices[y] + column(run.end), index);
@@ -104,27 +99,30 @@ void drawOverlays(const std::vector<MaskLayer>& layers, const cv::Mat1i& indices
         ramp[level] = rampColour(look.mode, static_cast<float>(level) / 255);
     const auto strength = static_cast<uint32_t>(256 * look.opacity);
     const bool filled = look.mode == ViewMode::Mask || look.mode == ViewMode::Probability;
-    for (int y = 0; y < screen.rows; ++y) {
+    parallelFor(screen.rows, [&, width = screen.cols](int y) {
         auto* out = reinterpret_cast<QRgb*>(screen[y]);
         const int* own = indices[y];
         const int* above = indices[std::max(y - line, 0)];
         const int* below = indices[std::min(y + line, screen.rows - 1)];
-        for (int x = 0; !map.empty() && x < screen.cols; ++x)
-            out[x] = blend(out[x], ramp[map(y, x)], qAlpha(ramp[map(y, x)]) * strength >> 8U);
-        for (int x = 0; x < screen.cols; ++x) {
+        const uint8_t* levels = map.empty() ? nullptr : map[y];
+        for (int x = 0; levels != nullptr && x < width; ++x) {
+            const QRgb tint = ramp[levels[x]];
+            if (qAlpha(tint) != 0) out[x] = blend(out[x], tint, qAlpha(tint) * strength >> 8U);
+        }
+        for (int x = 0; x < width; ++x) {
             const int index = own[x];
             if (index == 0) continue;
             const MaskLayer& layer = layers[index];
             const bool onEdge = above[x] != index || below[x] != index ||
                                 own[std::max(x - line, 0)] != index ||
-                                own[std::min(x + line, screen.cols - 1)] != index;
+                                own[std::min(x + line, width - 1)] != index;
             if (onEdge) {
                 out[x] = blend(out[x], layer.current ? 0xffffff : layer.colour, 256);
-            } else if (filled && (map.empty() || !layer.current)) {
+            } else if (filled && (levels == nullptr || !layer.current)) {
                 out[x] = blend(out[x], layer.colour, layer.current ? strength : strength * 3 / 4);
             }
         }
-    }
+    });
 }
 
 }  // namespace
@@ -166,7 +164,16 @@ void Compositor::updatePicture(const Document& document, const Look& look, const
 
 QImage Compositor::compose(const Document& document, const LiveSolver& solver, const Look& look,
                            const Viewport& viewport, QSize size, int line, QRgb surround) {
-    QImage result(size, QImage::Format_RGB32);
+    const std::vector<MaskLayer> layers = layersOf(document);
+    cv::Mat1f map;
+    if (look.mode == ViewMode::Probability) map = solver.probability();
+    if (look.mode == ViewMode::Doubt) map = solver.doubt();
+    const decltype(composedKey_) key(layers, map.data, look, viewport, size, surround);
+    if (key == composedKey_) return composed_;
+    composedKey_ = key;
+    map_ = map;
+
+    QImage& result = composed_ = QImage(size, QImage::Format_RGB32);
     result.fill(surround);
     const QRectF whole = viewport.toCanvas(document.pyramid()->bounds()) & QRectF(QPointF(), size);
     const cv::Rect shown(cv::Point(qRound(whole.left()), qRound(whole.top())),
@@ -179,15 +186,11 @@ QImage Compositor::compose(const Document& document, const LiveSolver& solver, c
     if (look.overlayHidden) return result;
 
     cv::Mat_<int> screen(target.rows, target.cols, reinterpret_cast<int*>(target.data), target.step);
-    const std::vector<MaskLayer> layers = layersOf(document);
     const cv::Mat1i indices = layerIndices(layers, viewport, shown);
     if (look.mode == ViewMode::Cutout) {
         if (layers.size() > 1) drawCutout(picture_, indices != 0, 6 * line, screen);
         return result;
     }
-    cv::Mat1f map;
-    if (look.mode == ViewMode::Probability) map = solver.probability();
-    if (look.mode == ViewMode::Doubt) map = solver.doubt();
     drawOverlays(layers, indices,
                  map.empty() ? cv::Mat1b() : mapOnScreen(map, solver.frame(), viewport, shown), look, line,
                  screen);

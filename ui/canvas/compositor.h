@@ -16,10 +16,20 @@ struct Look {
     double brightness = 0;  ///< From -1 to 1, as is contrast.
     double contrast = 0;
     bool overlayHidden = false;
+
+    bool operator==(const Look&) const = default;
 };
 
 /// The overlay for a value from 0 to 1 in the probability or the doubt view, with its own transparency.
 QRgb rampColour(ViewMode mode, float value);
+
+struct MaskLayer {
+    RunMask mask;
+    QRgb colour = 0;
+    bool current = false;
+
+    bool operator==(const MaskLayer&) const = default;
+};
 
 class Compositor {
 public:
@@ -32,6 +42,10 @@ private:
 
     cv::Mat3b picture_;  ///< The visible part of the image, which changes only with the view.
     std::tuple<std::shared_ptr<const Pyramid>, Viewport, cv::Rect, double, double> pictureKey_;
+
+    QImage composed_;  ///< More ink leaves it as it is, so that the solver gets the processor.
+    std::tuple<std::vector<MaskLayer>, const void*, Look, Viewport, QSize, QRgb> composedKey_;
+    cv::Mat1f map_;  ///< Held, so that its address in the key stays its own.
 };
 
 }  // namespace tapcut
