@@ -177,6 +177,7 @@ void MainWindow::showImage() {
     images_->setCurrentIndex(workspace_.folder().index(workspace_.row()));
     banner_->tell(image->notice());
     canvas_->setFocus();
+    fitBrushTo(document->size());
     connect(image, &OpenImage::noticed, banner_, &Banner::tell);
     connect(&image->solver(), &LiveSolver::failed, banner_, &Banner::tell);
     connect(&image->solver(), &LiveSolver::solved, this, &MainWindow::showSolved);
@@ -187,9 +188,11 @@ void MainWindow::showStatus() {
     if (document == nullptr) return hint_->setText(tr("Open an image, or a folder of them."));
     action("done")->setChecked(document->done());
     action(document->sceneMode() ? "scene" : "objects")->setChecked(true);
-    hint_->setText(document->isProposal() ? tr("This is a proposal. Select an object (V) and paint where it "
-                                               "is wrong, or mark the image done (Ctrl+Enter).")
-                                          : tool_->hint(*document));
+    const bool editing = document->current() != nullptr || document->sceneMode();
+    const QString review = editing ? tr("Paint where it is wrong") : tr("Select an object (V) to correct it");
+    hint_->setText(document->isProposal()
+                       ? tr("This is a proposal. %1, or mark the image done (Ctrl+Enter).").arg(review)
+                       : tool_->hint(*document));
     QStringList parts;
     if (const std::optional<cv::Point> pixel = canvas_->hoveredPixel())
         parts << tr("x %1, y %2").arg(pixel->x).arg(pixel->y);

@@ -59,6 +59,7 @@ private:
     void makeViewMenu();
     void makeModelAndHelpMenus();
     void makeToolBar();
+    void fitBrushTo(cv::Size image);
     void makePanels();
     void makeStatusBar();
 
@@ -74,6 +75,7 @@ private:
     QUndoGroup undoGroup_;
     BrushSettings brush_;
     std::vector<std::unique_ptr<Tool>> tools_;
+    bool brushChosen_ = false;
     Tool* tool_ = nullptr;
     QList<QAction*> imageActions_;
 

@@ -156,6 +156,8 @@ void MainWindow::makeEditMenu() {
                {"rename", tr("Re&name the object…"), keysOf({"F2"}), [this] { objects_->renameCurrent(); }});
     addCommand(menu,
                {"delete", tr("&Delete the object"), keysOf({"Del"}), withCurrent(&Document::removeItem)});
+    addCommand(menu, {"delete all", tr("Delete a&ll objects"), keysOf({"Ctrl+Del"}),
+                      [this] { workspace_.document()->removeAllItems(); }});
     for (size_t index = 0; index < 9; ++index) {
         addCommand(nullptr, {"class", {}, {QKeySequence(QString::number(index + 1))}, [this, index] {
                                  Document& document = *workspace_.document();
@@ -293,6 +295,14 @@ void MainWindow::makeModelAndHelpMenus() {
                       false});
 }
 
+/// Until the person picks a size, the brush looks the same on an image of any size.
+void MainWindow::fitBrushTo(cv::Size image) {
+    const int wanted = std::clamp(std::max(image.width, image.height) / 70, 3, kBrushSizes.back());
+    if (!brushChosen_)
+        brushSize_->setValue(
+            static_cast<int>(std::ranges::lower_bound(kBrushSizes, wanted) - kBrushSizes.begin()));
+}
+
 void MainWindow::makeToolBar() {
     QToolBar* bar = addToolBar(tr("Tools"));
     bar->setObjectName("tools");
@@ -322,6 +332,7 @@ void MainWindow::makeToolBar() {
         canvas_->update();
     });
     brushSize_->setValue(static_cast<int>(std::ranges::find(kBrushSizes, brush_.size) - kBrushSizes.begin()));
+    connect(brushSize_, &QSlider::actionTriggered, this, [this] { brushChosen_ = true; });
     bar->addWidget(brushSize_);
     bar->addWidget(sizeLabel);
     bar->addSeparator();

@@ -15,6 +15,7 @@ namespace tapcut {
 namespace {
 
 constexpr int kFolds = 2;
+constexpr int kMostRowsPerImage = 5000;  // More only teach the trees one image by heart.
 constexpr double kRowsForOneScore = 300'000;
 constexpr double kMostScoreValues = 2e8;  // Kept between rounds of trees, over all images.
 constexpr double kMostSvmValues = 3.2e6;  // Pixels times classes.
@@ -150,9 +151,9 @@ private:
         const std::vector<size_t> indices = someImages(mostImages);
         std::vector<LabelledRows> perImage(images_.size());
         visitImages(indices, usesPosition, [&](size_t index, SceneCues& cues, const cv::Mat1b& truth) {
-            perImage[index] =
-                drawRows(cues.planes(scores_[index]), truth, total / static_cast<int>(indices.size()),
-                         randomStream(training_.seed + recipe_.forests.size(), index));
+            perImage[index] = drawRows(cues.planes(scores_[index]), truth,
+                                       std::min(total / static_cast<int>(indices.size()), kMostRowsPerImage),
+                                       randomStream(training_.seed + recipe_.forests.size(), index));
         });
         std::array<LabelledRows, kFolds> folds;
         for (const size_t index : indices) folds[foldOf(index)].append(perImage[index]);
@@ -200,10 +201,10 @@ private:
         recipe_.forests.push_back(whole);
         if (!training_.watchers.onLoss) return;
         for (int share = 1; share <= 10; ++share) {
-            Forest first = withFolds ? unseenBy_[0] : whole;
+            Forest first = whole;
             first.leaves.resize(static_cast<size_t>(first.trees() / outputs * share / 10) * outputs *
                                 Forest::kLeaves);
-            training_.watchers.onLoss("trees", logLoss(first, withFolds ? folds[0] : all));
+            training_.watchers.onLoss("trees", logLoss(first, folds[0]));
         }
     }
 

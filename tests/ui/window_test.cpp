@@ -82,7 +82,12 @@ private slots:
                 driver.click(picture_.centre);
                 driver.key(Qt::Key_2);
             },
-            [&] { driver.key(Qt::Key_Delete); }};
+            [&] { driver.key(Qt::Key_Delete); },
+            [&] {
+                driver.key(Qt::Key_F);
+                driver.click({9, 9});
+            },
+            [&] { driver.key(Qt::Key_Delete, Qt::ControlModifier); }};
         for (const auto& edit : edits) {
             edit();
             driver.solver().finish();

@@ -46,8 +46,13 @@ Document::Document(Path path, std::shared_ptr<const Pyramid> pyramid, const Anno
             std::make_shared<Item>(Item{object, id, id, id, nullptr, object.strokes.size(), !object.stale}));
         state_.scene = object.inScene;
     }
-    // A proposal of one object is there to be corrected, so the first stroke goes to it.
-    if (isProposal() && !sceneMode() && items().size() == 1) select(items()[0]->id);
+    if (!isProposal() || sceneMode() || items().empty()) return;
+    // Where a proposal is mostly one object, the first stroke is meant for that.
+    const auto areaOf = [](const auto& item) { return item->object.mask.area(); };
+    const std::shared_ptr<const Item> largest = std::ranges::max(items(), {}, areaOf);
+    int64_t total = 0;
+    for (const auto& item : items()) total += areaOf(item);
+    if (2 * areaOf(largest) > total) select(largest->id);
 }
 
 Annotation Document::annotation() const {
@@ -265,6 +270,14 @@ void Document::removeItem(int id) {
     beginStep(tr("Delete object"));
     std::erase_if(state_.items, [id](const auto& item) { return item->id == id; });
     if (state_.current == id) state_.current = 0;
+    emit changed(true);
+}
+
+void Document::removeAllItems() {
+    if (state_.items.empty()) return;
+    beginStep(tr("Delete all objects"));
+    state_.items.clear();
+    state_.current = 0;
     emit changed(true);
 }
 

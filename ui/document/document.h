@@ -75,6 +75,7 @@ public:
     void renameItem(int id, const std::string& name);
     void setItemHidden(int id, bool hidden);
     void removeItem(int id);
+    void removeAllItems();
 
     /// Takes the object's mask as a rough one, and solves again.
     void snapItem(int id);

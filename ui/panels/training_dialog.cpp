@@ -24,7 +24,7 @@ QString describe(const TrainingOutcome& outcome) {
     return QObject::tr("Trained on %1 images, and scored on %2 held out:")
                .arg(outcome.trainedImages)
                .arg(outcome.heldOutImages) +
-           QString("<table cellspacing=6><tr><th></th><th align=right>IoU</th><th align=right>%1</th></tr>")
+           QString("<table cellspacing=8><tr><th></th><th align=right>IoU</th><th align=right>%1</th></tr>")
                .arg(clicks ? QObject::tr("Clicks to 90%") : QObject::tr("Boundary")) +
            row(outcome.model.automatic ? QObject::tr("This model, with no prompt")
                                        : QObject::tr("This model"),
