@@ -92,6 +92,7 @@ void MainWindow::makeFileMenu() {
                       true,
                       "accept"})
         ->setCheckable(true);
+    action("done")->setIconVisibleInMenu(false);  // It would look like the check mark.
     action("done")->setToolTip(tr("This image is finished (Ctrl+Enter also goes on to the next)"));
     addCommand(menu,
                {"done and next", tr("Done, and next image"), keysOf({"Ctrl+Return", "Ctrl+Enter"}), [this] {

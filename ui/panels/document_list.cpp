@@ -24,6 +24,15 @@ DocumentList::DocumentList(const QString& title, QWidget* parent)
     layout->addLayout(heading);
     layout->addWidget(list_);
     setEnabled(false);
+    // A click below the rows clears the list's selection, but not the document's.
+    connect(
+        list_, &QListWidget::itemSelectionChanged, this,
+        [this] {
+            if (!list_->selectedItems().empty()) return;
+            shown_.clear();
+            refresh();
+        },
+        Qt::QueuedConnection);
 }
 
 void DocumentList::addButton(const char* icon, const QString& tip, const std::function<void()>& action,
