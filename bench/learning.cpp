@@ -79,7 +79,7 @@ void learning(const Path& data) {
         std::iota(all.begin(), all.end(), 0);
         weights =
             StructuredSvm(std::move(instances))
-                .fit(all, weightsOf(recipe.energy), {.c = kC, .firstPairwise = unary, .tolerance = 0.01})
+                .fit(all, Eigen::VectorXd::Zero(planes[0].dimensions()), {.c = kC, .firstPairwise = unary})
                 .weights;
     });
     const double ourObjective = marginObjective(planes, weights);

@@ -90,6 +90,7 @@ void convergence(const Path& data) {
                                               {Method::Auto, 10.0F}}) {
         double milliseconds = 0;
         double worstMoving = 0;
+        double meanMoving = 0;
         int converged = 0;
         for (const BinaryEnergy& energy : energies) {
             const Plane<uint8_t> cut = GridCut().solve(energy);
@@ -103,13 +104,14 @@ void convergence(const Path& data) {
             const Marginals next = solver.solve(
                 energy, {.method = method, .temperature = temperature, .iterations = 1, .tolerance = 0},
                 guess);
-            worstMoving = std::max(worstMoving, cv::mean(cv::abs(asMat(next.probability[0]) -
-                                                                 asMat(settled.probability[0])) > 1e-3)[0] /
-                                                    255);
+            const double moving =
+                cv::mean(cv::abs(asMat(next.probability[0]) - asMat(settled.probability[0])) > 1e-3)[0] / 255;
+            worstMoving = std::max(worstMoving, moving);
+            meanMoving += moving / count;
         }
         report(text(nameOf(method).title, " to rest at T = ", temperature), milliseconds / count,
-               text(converged, " of ", count, " converged; at worst ", fixed(100 * worstMoving, 4),
-                    "% of pixels move by 0.001 in one more sweep"));
+               text(converged, " of ", count, " converged; ", fixed(100 * meanMoving, 4), "% and at worst ",
+                    fixed(100 * worstMoving, 4), "% of pixels move by 0.001 in one more sweep"));
     }
 }
 

@@ -14,6 +14,14 @@ namespace {
 
 constexpr size_t kTemperatureExamples = 40;
 
+Eigen::VectorXd weightsOf(const Stage& stage) {
+    std::vector<double> weights;
+    for (const std::vector<Term>* terms : {&stage.unary, &stage.pairwise}) {
+        for (const Term& term : *terms) weights.push_back(term.weight);
+    }
+    return Eigen::Map<Eigen::VectorXd>(weights.data(), static_cast<Eigen::Index>(weights.size()));
+}
+
 void setWeights(Stage& stage, const Eigen::VectorXd& weights) {
     int index = 0;
     for (std::vector<Term>* terms : {&stage.unary, &stage.pairwise}) {
@@ -22,14 +30,6 @@ void setWeights(Stage& stage, const Eigen::VectorXd& weights) {
 }
 
 }  // namespace
-
-Eigen::VectorXd weightsOf(const Stage& stage) {
-    std::vector<double> weights;
-    for (const std::vector<Term>* terms : {&stage.unary, &stage.pairwise}) {
-        for (const Term& term : *terms) weights.push_back(term.weight);
-    }
-    return Eigen::Map<Eigen::VectorXd>(weights.data(), static_cast<Eigen::Index>(weights.size()));
-}
 
 FeaturePlanes finalFeatures(const Recipe& recipe, const Example& example) {
     Cascade cascade(*example.pyramid, example.prompts, recipe.workingPixels);

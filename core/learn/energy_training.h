@@ -6,9 +6,6 @@
 
 namespace tapcut {
 
-/// The unary weights, and then the pairwise ones.
-Eigen::VectorXd weightsOf(const Stage& stage);
-
 /// The final energy's features, around the object, as the segmenter would compute them.
 FeaturePlanes finalFeatures(const Recipe& recipe, const Example& example);
 

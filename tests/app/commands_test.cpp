@@ -176,16 +176,18 @@ private slots:
     void anInterruptedTrainingKeepsItsModel() {
         scratch_->dataset("set", 12);
         QProcess process;
-        start(process, "exec tapcut train set -o model --json");
-        // XGBoost's first trees exist once the process has used this much processor time.
-        const auto ticks = [&] {
-            return QString(readFile(text("/proc/", process.processId(), "/stat")))
-                .section(' ', 13, 13)
-                .toInt();
-        };
-        QTRY_VERIFY_WITH_TIMEOUT(ticks() > 500, 120000);
-        kill(static_cast<pid_t>(process.processId()), SIGINT);
-        QVERIFY(process.waitForFinished(120000));
+        // Later and later, in processor time, until the first trees exist.
+        for (int wanted = 200; !isThere(at("model")) && wanted < 5000; wanted += wanted / 2) {
+            start(process, "exec tapcut train set -o model --json");
+            const auto ticks = [&] {
+                return QString(readFile(text("/proc/", process.processId(), "/stat")))
+                    .section(' ', 13, 13)
+                    .toInt();
+            };
+            QTRY_VERIFY_WITH_TIMEOUT(ticks() > wanted, 120000);
+            kill(static_cast<pid_t>(process.processId()), SIGINT);
+            QVERIFY(process.waitForFinished(120000));
+        }
         QVERIFY(process.readAllStandardOutput().contains("\"interrupted\":true"));
         QCOMPARE(shell("tapcut segment set/images/0.png --model model -o m.png").status, 0);
         TAPCUT_BELOW(0.85, iou(readPlane(at("m.png")), creature(0).truth));
