@@ -28,7 +28,7 @@ Scene energyToCompare(const Arguments& arguments) {
     const Path& path = arguments.inputs[0];
     const PromptFiles prompts(arguments.prompts);
     std::vector<Path> inputs = prompts.filesFor(path);
-    inputs.insert(inputs.end(), {path, arguments.model});
+    inputs.insert(inputs.end(), {whereStored(path).file, arguments.model});
     requireDistinct({arguments.report}, inputs);
     const cv::Mat3b image = readImage(path, arguments.page);
     const std::vector<LabelledPrompts> shapes = prompts.read(path, image.size());

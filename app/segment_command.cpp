@@ -1,7 +1,7 @@
 #include "app/console.h"
 #include "app/saved_energy.h"
 #include "app/segment_job.h"
-#include "core/base/parallel.h"
+#include "core/base/problems.h"
 #include "core/io/images.h"
 
 namespace tapcut {
@@ -49,7 +49,8 @@ int segmentImage(const Arguments& arguments, const SegmentJobs& jobs) {
 }
 
 int segmentFolder(const Arguments& arguments, const SegmentJobs& jobs) {
-    const std::vector<Path> all = listFiles(arguments.inputs[0], imageExtensions());
+    const std::vector<Path> all = arguments.page > 0 ? listFiles(arguments.inputs[0], imageExtensions())
+                                                     : listImages(arguments.inputs[0]);
     if (all.empty())
         throw FileError(arguments.inputs[0], "holds no images. Name the folder that they are in.");
     const auto outputsOf = [&](const Path& image) {
@@ -68,27 +69,22 @@ int segmentFolder(const Arguments& arguments, const SegmentJobs& jobs) {
     }
 
     std::vector<Json> results(images.size());
-    std::vector<std::vector<std::string>> failures(images.size());
+    Problems problems;
     std::optional<ProgressBar> bar(std::in_place);
     std::atomic<int> done = 0;
-    parallelFor(static_cast<int>(images.size()), [&](int index) {
+    collectInParallel(static_cast<int>(images.size()), problems, [&](int index) {
         const Path& image = images[index];
-        collect(failures[index], [&] {
-            if (stems.at(image.stem()) > 1)
-                throw FileError(image,
-                                "another image has the same stem, so their masks would collide. Rename one.");
-            requireDistinct(filesOf(outputsOf(image)), jobs.inputsOf(image));
-            results[index] = jobs.run(image, outputsOf(image), !arguments.overwrite);
-        });
-        ++done;
-        bar->show(text(done.load(), " of ", images.size()), done / static_cast<double>(images.size()));
+        const int before = done++;
+        bar->show(text(before + 1, " of ", images.size()), before / static_cast<double>(images.size()));
+        if (stems.at(image.stem()) > 1)
+            throw FileError(image,
+                            "another image has the same stem, so their masks would collide. Rename one.");
+        requireDistinct(filesOf(outputsOf(image)), jobs.inputsOf(image));
+        results[index] = jobs.run(image, outputsOf(image), !arguments.overwrite);
     });
     bar.reset();
 
     std::erase(results, Json());
-    std::vector<std::string> problems;
-    for (const std::vector<std::string>& failure : failures)
-        problems.insert(problems.end(), failure.begin(), failure.end());
     const auto kept =
         std::ranges::count_if(results, [](const Json& result) { return result["kept"].get<bool>(); });
     const auto written = std::ssize(results) - kept;
@@ -109,7 +105,7 @@ int segmentFolder(const Arguments& arguments, const SegmentJobs& jobs) {
 
 int runSegment(const Arguments& arguments) {
     const bool isFolder = fs::is_directory(arguments.inputs[0]);
-    if (!isFolder) requireFile(arguments.inputs[0]);
+    if (!isFolder) requireFile(whereStored(arguments.inputs[0]).file);
     if (arguments.instances && arguments.prompts.shapes.empty())
         throw UsageError("--instances numbers the objects of --shapes. Give that too.");
     const SegmentJobs jobs(arguments);

@@ -34,6 +34,13 @@ QByteArray describeSettings(const Arguments& arguments, const std::vector<std::s
     return bytes;
 }
 
+/// For a page, only its own pixels: reading the whole stack for each would take far longer.
+QByteArray contentOf(const Path& path) {
+    if (whereStored(path).page == 0) return readFile(path);
+    const cv::Mat3b pixels = readImage(path);
+    return {pixels.ptr<char>(), static_cast<qsizetype>(3 * pixels.total())};
+}
+
 }  // namespace
 
 SegmentJobs::SegmentJobs(const Arguments& arguments)
@@ -57,15 +64,15 @@ SegmentJobs::SegmentJobs(const Arguments& arguments)
 
 std::vector<Path> SegmentJobs::inputsOf(const Path& image) const {
     std::vector<Path> inputs = prompts_.filesFor(image);
-    inputs.insert(inputs.end(), {image, arguments_.model, arguments_.labels});
+    inputs.insert(inputs.end(), {whereStored(image).file, arguments_.model, arguments_.labels});
     return inputs;
 }
 
 QString SegmentJobs::fingerprint(const Path& image) const {
     QCryptographicHash hash(kHash);
     hash.addData(settings_);
-    hash.addData(readFile(image));
-    for (const Path& file : prompts_.filesFor(image)) hash.addData(readFile(file));
+    hash.addData(contentOf(image));
+    for (const Path& file : prompts_.filesFor(image)) hash.addData(contentOf(file));
     return hash.result().toHex();
 }
 

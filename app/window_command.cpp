@@ -1,6 +1,7 @@
 #include <QApplication>
 
 #include "app/arguments.h"
+#include "core/io/image_names.h"
 #include "gpu/cuda.h"
 #include "ui/main_window.h"
 
@@ -8,7 +9,7 @@ namespace tapcut {
 
 int runWindow(const Arguments& arguments) {
     for (const Path& path : arguments.inputs) {
-        if (!isThere(path))
+        if (!isThere(whereStored(path).file))
             throw UsageError(
                 text(path.string(), ": there is no such image, folder or subcommand. See tapcut --help."));
     }

@@ -65,7 +65,7 @@ void prompts(const Path& data) {
 }
 
 void largeImages(const Path& data) {
-    for (const Path& path : listFiles(data / "formats/large", imageExtensions())) {
+    for (const Path& path : listImages(data / "formats/large")) {
         const cv::Mat3b image = readImage(path);
         const cv::Rect box(image.cols / 5, image.rows / 5, image.cols * 3 / 5, image.rows * 3 / 5);
         const double ours = bestOf(2, [&] {

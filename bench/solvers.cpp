@@ -44,7 +44,7 @@ double badPercent(const cv::Mat1f& disparity, const Path& folder, double greyPer
 }  // namespace
 
 void sweeps(const Path& data) {
-    const std::vector<Path> images = listFiles(data / "grabcut50/images", imageExtensions());
+    const std::vector<Path> images = listImages(data / "grabcut50/images");
     const BinaryEnergy energy = scribbledEnergy(
         *std::ranges::find_if(images,
                               [](const Path& path) { return readImage(path).size() == cv::Size(640, 480); }),
@@ -79,7 +79,7 @@ void sweeps(const Path& data) {
 
 void convergence(const Path& data) {
     std::vector<BinaryEnergy> energies;
-    for (const Path& image : listFiles(data / "grabcut50/images", imageExtensions()))
+    for (const Path& image : listImages(data / "grabcut50/images"))
         energies.push_back(scribbledEnergy(image, data));
     const auto count = static_cast<double>(energies.size());
     for (const auto& [method, temperature] : {std::pair{Method::MeanField, 80.0F},

@@ -110,7 +110,7 @@ Path FileCommands::askForPng(const QString& title, const char* suffix) {
         askWhereToSave(window_, title, image.parent_path() / text(image.stem().string(), suffix, ".png"));
     if (path.empty()) return {};
     requirePngName(path);
-    requireDistinct({path}, {image});
+    requireDistinct({path}, {whereStored(image).file});
     if (isThere(annotationPathOf(path)))
         throw FileError(path, "is an annotated image, and would be overwritten. Choose another name.");
     return path;
@@ -138,16 +138,18 @@ void FileCommands::exportProbability() {
     emit succeeded(tr("Saved %1.").arg(toQString(path)));
 }
 
-QImage FileCommands::cutoutImage() {
+QImage FileCommands::cutoutImage(bool trimmed) {
     workspace_.image()->solver().finish();
     const cv::Mat1b mask = classPlane(visibleAnnotation(*workspace_.document()));
-    if (cv::countNonZero(mask) == 0)
+    const cv::Rect used = cv::boundingRect(mask);
+    if (used.empty())
         throw Error("There is nothing to cut out yet. Brush an object, or draw a box around it.");
-    return transparentImage(cutout(workspace_.document()->pyramid()->image(), mask));
+    const cv::Mat4b whole = cutout(workspace_.document()->pyramid()->image(), mask);
+    return transparentImage(trimmed ? whole(grown(used, 8) & bounds(whole)) : whole);
 }
 
 void FileCommands::exportCutout() {
-    const QImage image = cutoutImage();
+    const QImage image = cutoutImage(false);
     const Path path = askForPng(tr("Export the cut-out"), "_cutout");
     if (path.empty()) return;
     writePng(path, image);
@@ -155,10 +157,7 @@ void FileCommands::exportCutout() {
 }
 
 void FileCommands::copyCutout() {
-    const QImage image = cutoutImage();
-    const cv::Rect used = grown(cv::boundingRect(classPlane(visibleAnnotation(*workspace_.document()))), 8);
-    QApplication::clipboard()->setImage(
-        image.copy(QRect(used.x, used.y, used.width, used.height) & image.rect()));
+    QApplication::clipboard()->setImage(cutoutImage(true));
     emit succeeded(tr("Copied the cut-out."));
 }
 

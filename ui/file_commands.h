@@ -42,7 +42,7 @@ signals:
 private:
     Path startFolder() const;
     Path askForPng(const QString& title, const char* suffix);
-    QImage cutoutImage();
+    QImage cutoutImage(bool trimmed);
     void report(const QString& summary, const FolderOutcome& outcome);
 
     Workspace& workspace_;

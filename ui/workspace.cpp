@@ -1,5 +1,6 @@
 #include "ui/workspace.h"
 
+#include "core/io/image_names.h"
 #include "core/io/model_file.h"
 
 namespace tapcut {
@@ -11,6 +12,7 @@ void Workspace::open(const Path& path) {
     Path whole = std::filesystem::absolute(path).lexically_normal();
     if (!whole.has_filename()) whole = whole.parent_path();
     if (!std::filesystem::is_directory(whole)) {
+        whole = imagesInFile(whole).front();
         const std::shared_ptr<const Pyramid> pyramid = folder_.load(whole);
         folder_.open(whole.parent_path());
         return show(whole, pyramid);

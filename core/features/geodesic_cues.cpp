@@ -98,12 +98,6 @@ cv::Mat1f barrierDistance(const QuadPlane& colours, const cv::Mat1b& seeds) {
     return result;
 }
 
-cv::Mat1b eroded(const cv::Mat1b& mask) {
-    cv::Mat1b result;
-    cv::erode(mask, result, cv::Mat1b(5, 5, 1));
-    return result;
-}
-
 }  // namespace
 
 QuadPlane pathLengths(const QuadPlane& cost, const cv::Mat1b& seeds) {
@@ -154,8 +148,8 @@ Planes estimatePathCues(Cues& cues) {
     const cv::Mat1f& score = cues["score"];
     std::array<QuadPlane, 2> lengths;
     parallelFor(2, [&](int side) {
-        lengths[side] = pathLengths(
-            cost, side == 0 ? eroded(score < -2) | seeds.background : eroded(score > 1.5) | seeds.object);
+        lengths[side] = pathLengths(cost, side == 0 ? eroded(score < -2, 2) | seeds.background
+                                                    : eroded(score > 1.5, 2) | seeds.object);
     });
     for (size_t i = 0; i < cost.size(); ++i) lengths[0][i] = (lengths[0][i] + 0.3F) / (lengths[1][i] + 0.3F);
     return logPlanes(lengths[0], 0);

@@ -30,13 +30,24 @@ cv::Rect toPixels(cv::Rect rect, cv::Rect frame, cv::Size size) {
 
 }  // namespace
 
+cv::Rect Estimate::boundsAbove(double least, int margin) const {
+    const cv::Rect2d own = grown(cv::boundingRect(score > least), margin);
+    const double scaleX = static_cast<double>(frame.width) / score.cols;
+    const double scaleY = static_cast<double>(frame.height) / score.rows;
+    return cv::Rect2d(frame.x + own.x * scaleX, frame.y + own.y * scaleY, own.width * scaleX,
+                      own.height * scaleY);
+}
+
+cv::Mat1b resizedLabels(const cv::Mat1b& labels, cv::Size size) {
+    cv::Mat1b result;
+    if (!labels.empty()) cv::resize(labels, result, size, 0, 0, cv::INTER_NEAREST_EXACT);
+    return result;
+}
+
 cv::Mat1b resizedMarks(const cv::Mat1b& marks, cv::Size size) {
     if (marks.size() == size) return marks;
+    if (size.width > marks.cols) return resizedLabels(marks, size);
     cv::Mat1b result(size, kUnmarked);
-    if (size.width > marks.cols) {
-        cv::resize(marks, result, size, 0, 0, cv::INTER_NEAREST_EXACT);
-        return result;
-    }
     cv::Mat1i votes(size, 0);
     const std::vector<uint8_t> blank(64, kUnmarked);
     for (int y = 0; y < marks.rows; ++y) {

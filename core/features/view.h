@@ -42,6 +42,9 @@ struct Estimate {
     cv::Mat1f score;
 
     bool empty() const { return score.empty(); }
+
+    /// Where the score is above `least`, in the image's pixels, with a margin of the score's own pixels.
+    cv::Rect boundsAbove(double least, int margin) const;
 };
 
 /// The score of what is beyond doubt.
@@ -49,6 +52,9 @@ inline constexpr float kCertain = 7.5F;
 
 /// Redraws `plane`, which covers `from`, so that it covers `to` at `size`. What it lacks is `outside`.
 cv::Mat reframe(const cv::Mat& plane, cv::Rect from, cv::Rect to, cv::Size size, double outside);
+
+/// By the nearest pixel. Empty labels stay empty.
+cv::Mat1b resizedLabels(const cv::Mat1b& labels, cv::Size size);
 
 /// A pixel is marked if any that it covers is, so that thin strokes survive.
 cv::Mat1b resizedMarks(const cv::Mat1b& marks, cv::Size size);

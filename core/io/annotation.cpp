@@ -45,14 +45,17 @@ bool AnnotatedObject::hasPrompts() const {
 
 uint8_t Annotation::classIndex(const std::string& id) const {
     if (id == kBackgroundClass) return kBackground;
-    const auto found = std::ranges::find(classes, id, &ObjectClass::id);
-    return found == classes.end() ? kUnmarked : found - classes.begin() + 1;
+    const size_t position = classPosition(id);
+    return position == classes.size() ? kUnmarked : position + 1;
 }
 
-ObjectClass newClass(const std::string& name, const std::vector<ObjectClass>& existing) {
-    if (existing.size() >= kMostClasses)
-        throw Error(text("There are more than ", kMostClasses,
-                         " classes, which a palette PNG cannot hold. Merge some."));
+size_t Annotation::classPosition(const std::string& id) const {
+    return std::ranges::find(classes, id, &ObjectClass::id) - classes.begin();
+}
+
+ObjectClass newClass(const std::string& name, const std::vector<ObjectClass>& existing, size_t most) {
+    if (existing.size() >= most)
+        throw Error(text("There are more than ", most, " classes, which is the limit. Merge some."));
     const auto uses = [&](uint32_t colour) {
         return std::ranges::count(existing, colour, &ObjectClass::colour);
     };
@@ -60,9 +63,9 @@ ObjectClass newClass(const std::string& name, const std::vector<ObjectClass>& ex
             std::ranges::min(kClassColours, {}, uses)};
 }
 
-const ObjectClass& classNamed(const std::string& name, std::vector<ObjectClass>& classes) {
+const ObjectClass& classNamed(const std::string& name, std::vector<ObjectClass>& classes, size_t most) {
     const auto found = std::ranges::find(classes, name, &ObjectClass::name);
-    return found != classes.end() ? *found : classes.emplace_back(newClass(name, classes));
+    return found != classes.end() ? *found : classes.emplace_back(newClass(name, classes, most));
 }
 
 cv::Mat1b marksOf(const std::vector<Stroke>& strokes, cv::Size size, size_t first) {

@@ -54,6 +54,8 @@ struct AnnotatedObject {
     std::vector<cv::Point2f> polygon;
     RunMask rough;  ///< A proposed or imported mask, once it is being corrected.
 
+    bool crowd = false;  ///< Many objects in one mask. Only COCO files store this.
+
     bool hasPrompts() const;
     bool operator==(const AnnotatedObject&) const = default;
 };
@@ -68,16 +70,21 @@ struct Annotation {
     /// 0 for the background, and kUnmarked for ignored pixels and unknown ids.
     uint8_t classIndex(const std::string& id) const;
 
+    /// The place of its class in `classes`; their number for the background and for ignored pixels.
+    size_t classPosition(const std::string& id) const;
+
     bool operator==(const Annotation&) const = default;
 };
 
 inline constexpr size_t kMostClasses = 254;
 
 /// A class with a fresh id and the next colour of a palette that colour-blind people can tell apart.
-ObjectClass newClass(const std::string& name, const std::vector<ObjectClass>& existing);
+ObjectClass newClass(const std::string& name, const std::vector<ObjectClass>& existing,
+                     size_t most = kMostClasses);
 
 /// The class of this name, which is added if it is new.
-const ObjectClass& classNamed(const std::string& name, std::vector<ObjectClass>& classes);
+const ObjectClass& classNamed(const std::string& name, std::vector<ObjectClass>& classes,
+                              size_t most = kMostClasses);
 
 /// The marks that strokes leave, from stroke `first` on; empty if there are none.
 cv::Mat1b marksOf(const std::vector<Stroke>& strokes, cv::Size size, size_t first = 0);

@@ -9,13 +9,6 @@ namespace {
 constexpr int kMostTrainingImages = 400;
 constexpr double kMostTrainingPixels = 1.2e6;
 
-/// The tasks' problems, in the tasks' order.
-void collectInParallel(int count, Problems& problems, const std::function<void(int)>& task) {
-    std::vector<Problems> each(count);
-    parallelFor(count, [&](int index) { collect(each[index], [&] { task(index); }); });
-    for (const Problems& own : each) problems.insert(problems.end(), own.begin(), own.end());
-}
-
 }  // namespace
 
 Dataset::Dataset(const DatasetPaths& paths, const PromptPaths& prompts, Problems& problems) {
@@ -38,30 +31,49 @@ Dataset::Dataset(const DatasetPaths& paths, const PromptPaths& prompts, Problems
 }
 
 void Dataset::check(Problems& problems) const {
-    collectInParallel(size(), problems, [this](int index) { load(index); });
+    collect(problems, [&] { catalog_.requireFewClasses(); });
+    collectInParallel(size(), problems, [this](int index) {
+        const AnnotatedImage image = read(index);
+        if (prompts_) prompts_->read(image.path, image.annotation.size);
+    });
 }
 
 AnnotatedImage Dataset::read(int index) const {
+    return read(index, nullptr);
+}
+
+AnnotatedImage Dataset::read(int index, cv::Mat3b* pixels) const {
     const CatalogEntry& entry = catalog_.entries[index];
-    AnnotatedImage image{entry.image, stems_[index],
-                         entry.embeddedImage ? entry.embeddedImage() : readFile(entry.image)};
-    image.pixels = entry.embeddedImage ? toBgr(decode(entry.files[0], image.file)) : readImage(entry.image);
-    image.annotation = entry.annotate(image.pixels.size());
+    AnnotatedImage image{entry.image, stems_[index], {}, entry.embeddedImage != nullptr};
+    if (image.embedded) {
+        image.file = entry.embeddedImage();
+    } else if (whereStored(entry.image).page == 0) {
+        image.file = readFile(entry.image);
+    }
+    const Path& blamed = image.embedded ? entry.files[0] : entry.image;
+    cv::Size size = sizeOfJpeg(blamed, image.file);
+    if (pixels != nullptr || size.empty()) {
+        const Decoded decoded = image.embedded ? decode(blamed, image.file) : image.decode();
+        size = decoded.size();
+        if (pixels != nullptr) *pixels = toBgr(decoded);
+    }
+    image.annotation = entry.annotate(size, catalog_.classes);
     return image;
 }
 
 LabelledImage Dataset::load(int index) const {
-    const AnnotatedImage image = read(index);
+    cv::Mat3b pixels;
+    const AnnotatedImage image = read(index, &pixels);
     const Annotation& annotation = image.annotation;
     // An unfinished scene is only a guess away from its strokes.
     const bool strokesOnly = !annotation.done && hasSceneStrokes(annotation);
-    LabelledImage result{image.path.filename().string(), image.pixels,
+    LabelledImage result{image.path.filename().string(), pixels,
                          strokesOnly ? strokePlane(annotation) : classPlane(annotation)};
     for (const AnnotatedObject* object : exportedObjects(annotation)) {
         if (catalog_.knowsObjects && !object->inScene) result.objects.push_back(object->mask);
     }
     if (!prompts_) return result;
-    for (const LabelledPrompts& one : prompts_->read(image.path, image.pixels.size()))
+    for (const LabelledPrompts& one : prompts_->read(image.path, pixels.size()))
         result.given.push_back(one.prompts);
     return result;
 }
@@ -74,6 +86,7 @@ std::vector<Path> Dataset::files() const {
         if (prompts_) std::ranges::copy(prompts_->filesFor(entry.image), std::back_inserter(all));
     }
     std::erase(all, Path());
+    for (Path& file : all) file = whereStored(file).file;
     return all;
 }
 

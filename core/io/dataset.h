@@ -35,6 +35,9 @@ public:
                      const Watchers& watchers) const;
 
 private:
+    /// Decodes no more than it must, unless the pixels are wanted.
+    AnnotatedImage read(int index, cv::Mat3b* pixels) const;
+
     Catalog catalog_;
     std::vector<std::string> stems_;
     std::optional<PromptFiles> prompts_;

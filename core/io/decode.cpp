@@ -1,29 +1,16 @@
 #include "core/io/decode.h"
 
-#include <tiffio.h>
-
 #include <QBuffer>
+#include <QFile>
 #include <QImageReader>
-#include <cstring>
-#include <memory>
 
-#include "core/base/mat_view.h"
+#include "core/io/image_names.h"
+#include "core/io/tiff_file.h"
 
 namespace tapcut {
 namespace {
 
-using Tiff = std::unique_ptr<TIFF, decltype(&TIFFClose)>;
-
-[[noreturn]] void throwDamaged(const Path& path) {
-    throw FileError(path,
-                    "is damaged, cut short or not an image. Copy it again, or save it as PNG, JPEG or TIFF.");
-}
-
-void requireSensibleSize(const Path& path, double width, double height) {
-    if (width * height <= kMostPixels) return;
-    throw FileError(path, "has ", static_cast<int64_t>(width), "x", static_cast<int64_t>(height),
-                    " pixels, and the limit is ", kMostPixels / 1e6, " million. Crop it or scale it down.");
-}
+constexpr const char* kJpegStart = "\xff\xd8";
 
 /// The decoder fills what a truncated JPEG lacks with grey, and calls that a success.
 bool isWholeJpeg(const QByteArray& bytes) {
@@ -41,103 +28,65 @@ bool isWholeJpeg(const QByteArray& bytes) {
     return false;
 }
 
-/// Null if the file is no TIFF.
-Tiff openTiff(const Path& path) {
-    [[maybe_unused]] static const bool silenced =
-        (TIFFSetErrorHandler(nullptr), TIFFSetWarningHandler(nullptr), true);
-    return {TIFFOpen(path.c_str(), "rm"), TIFFClose};
+/// For these formats the decoder either succeeds on a part, or prints a complaint of its own.
+bool isCutShort(const QByteArray& bytes) {
+    if (bytes.startsWith(kJpegStart)) return !isWholeJpeg(bytes);
+    return bytes.startsWith("\x89PNG") && bytes.lastIndexOf("IEND") < 0;
 }
 
-template <class T>
-T field(TIFF* tiff, uint32_t tag, T fallback) {
-    T value = fallback;
-    TIFFGetField(tiff, tag, &value);
-    return value;
-}
-
-/// The directories that are pages, and not thumbnails.
-std::vector<int> pagesOf(TIFF* tiff) {
-    std::vector<int> pages;
-    int directory = 0;
-    do {
-        if (directory == 0 || (field<uint32_t>(tiff, TIFFTAG_SUBFILETYPE, 0) & FILETYPE_REDUCEDIMAGE) == 0)
-            pages.push_back(directory);
-        ++directory;
-    } while (TIFFReadDirectory(tiff) != 0);
-    return pages;
-}
-
-/// OpenCV's depth for a grey page of more than 8 bits; -1 for any other page, which Qt reads rightly.
-int deepGreyDepth(TIFF* tiff) {
-    if (field<uint16_t>(tiff, TIFFTAG_SAMPLESPERPIXEL, 1) != 1 ||
-        field<uint16_t>(tiff, TIFFTAG_PHOTOMETRIC, 1) > PHOTOMETRIC_MINISBLACK)
-        return -1;
-    const auto bits = field<uint16_t>(tiff, TIFFTAG_BITSPERSAMPLE, 1);
-    const auto format = field<uint16_t>(tiff, TIFFTAG_SAMPLEFORMAT, SAMPLEFORMAT_UINT);
-    const bool floating = format == SAMPLEFORMAT_IEEEFP;
-    if (bits == 16 && !floating) return format == SAMPLEFORMAT_INT ? CV_16S : CV_16U;
-    if (bits == 32) return floating ? CV_32F : CV_32S;
-    return bits == 64 && floating ? CV_64F : -1;
-}
-
-cv::Mat readDeepGrey(TIFF* tiff, int depth, const Path& path) {
-    const auto width = field<uint32_t>(tiff, TIFFTAG_IMAGEWIDTH, 0);
-    const auto height = field<uint32_t>(tiff, TIFFTAG_IMAGELENGTH, 0);
-    const auto tileWidth = field<uint32_t>(tiff, TIFFTAG_TILEWIDTH, width);
-    const auto tileHeight = field<uint32_t>(tiff, TIFFTAG_TILELENGTH, 1);
-    requireSensibleSize(path, width, height);
-    requireSensibleSize(path, tileWidth, tileHeight);
-    cv::Mat grey(static_cast<int>(height), static_cast<int>(width), depth);
-    cv::Mat tile(static_cast<int>(tileHeight), static_cast<int>(tileWidth), depth);
-    if (grey.empty() || tile.empty()) throwDamaged(path);
-    for (int y = 0; y < grey.rows; y += tile.rows) {
-        for (int x = 0; x < grey.cols; x += tile.cols) {
-            if ((TIFFIsTiled(tiff) != 0 ? TIFFReadTile(tiff, tile.data, x, y, 0, 0)
-                                        : TIFFReadScanline(tiff, tile.data, y)) < 0)
-                throwDamaged(path);
-            const cv::Rect part = cv::Rect({x, y}, tile.size()) & bounds(grey);
-            tile(cv::Rect({}, part.size())).copyTo(grey(part));
-        }
-    }
-    if (depth == CV_16U && field<uint16_t>(tiff, TIFFTAG_PHOTOMETRIC, 1) == PHOTOMETRIC_MINISWHITE)
-        grey = ~grey;
-    const int orientation = field<uint16_t>(tiff, TIFFTAG_ORIENTATION, 1) - 1;
-    if (orientation >= 4) grey = grey.t();
-    if (orientation % 4 == 1 || orientation % 4 == 2) cv::flip(grey, grey, 1);
-    if (orientation % 4 >= 2) cv::flip(grey, grey, 0);
-    return grey;
+Decoded decodeWithQt(const Path& path, QIODevice&& device, int directory) {
+    [[maybe_unused]] static const bool unlimited = (QImageReader::setAllocationLimit(0), true);
+    QImageReader reader(&device);
+    reader.setAutoTransform(true);
+    if (directory > 0 && !reader.jumpToImage(directory)) throwDamagedImage(path);
+    requireSensibleSize(path, reader.size().width(), reader.size().height());
+    Decoded decoded{reader.read(), {}};
+    if (decoded.image.isNull()) throwDamagedImage(path);
+    return decoded;
 }
 
 }  // namespace
 
-Decoded decode(const Path& path, int page) {
-    requireFile(path);
-    const Tiff tiff = openTiff(path);
-    const std::vector<int> pages = tiff ? pagesOf(tiff.get()) : std::vector{0};
-    if (page == 0 ? pages.size() > 1 : page > std::ssize(pages)) {
-        throw FileError(path, "has ", pages.size(), pages.size() == 1 ? " page" : " pages",
-                        ". Choose one with --page, or save it as a file of its own.");
-    }
-    const int directory = pages[std::max(page - 1, 0)];
-    if (tiff) {
-        if (TIFFSetDirectory(tiff.get(), directory) == 0) throwDamaged(path);
-        if (const int depth = deepGreyDepth(tiff.get()); depth >= 0)
-            return {{}, readDeepGrey(tiff.get(), depth, path)};
-    }
-    return decode(path, readFile(path), directory);
+void throwDamagedImage(const Path& path) {
+    throw FileError(path,
+                    "is damaged, cut short or not an image. Copy it again, or save it as PNG, JPEG or TIFF.");
 }
 
-Decoded decode(const Path& path, QByteArray bytes, int directory) {
-    if (bytes.startsWith("\xff\xd8") && !isWholeJpeg(bytes)) throwDamaged(path);
-    [[maybe_unused]] static const bool unlimited = (QImageReader::setAllocationLimit(0), true);
+void requireSensibleSize(const Path& path, double width, double height) {
+    if (width * height <= kMostPixels) return;
+    throw FileError(path, "has ", static_cast<int64_t>(width), "x", static_cast<int64_t>(height),
+                    " pixels, and the limit is ", kMostPixels / 1e6, " million. Crop it or scale it down.");
+}
+
+Decoded decode(const Path& path, int page) {
+    const StoredImage stored = page > 0 ? StoredImage{path, page} : whereStored(path);
+    requireFile(stored.file);
+    const TiffFile tiff(stored.file);
+    const size_t pages = std::max<size_t>(tiff.pages().size(), 1);
+    if (stored.page == 0 ? pages > 1 : std::cmp_greater(stored.page, pages)) {
+        throw FileError(stored.file, "has ", counted(static_cast<int>(pages), "page"),
+                        ". Choose one with --page, or name its folder to take them all.");
+    }
+    if (tiff.pages().empty()) return decode(path, readFile(stored.file));
+    const int directory = tiff.pages()[std::max(stored.page - 1, 0)];
+    if (const cv::Mat samples = tiff.readSamples(directory); !samples.empty()) return {{}, samples};
+    return decodeWithQt(path, QFile(stored.file), directory);
+}
+
+Decoded decode(const Path& path, QByteArray bytes) {
+    if (isCutShort(bytes)) throwDamagedImage(path);
+    return decodeWithQt(path, QBuffer(&bytes), 0);
+}
+
+cv::Size sizeOfJpeg(const Path& path, QByteArray bytes) {
+    if (!bytes.startsWith(kJpegStart)) return {};
     QBuffer buffer(&bytes);
-    QImageReader reader(&buffer);
-    reader.setAutoTransform(true);
-    if (directory > 0 && !reader.jumpToImage(directory)) throwDamaged(path);
-    requireSensibleSize(path, reader.size().width(), reader.size().height());
-    Decoded decoded{reader.read(), {}};
-    if (decoded.image.isNull()) throwDamaged(path);
-    return decoded;
+    const QImageReader reader(&buffer, "jpeg");
+    QSize size = reader.size();
+    if (size.isEmpty() || isCutShort(bytes)) throwDamagedImage(path);
+    requireSensibleSize(path, size.width(), size.height());
+    if (reader.transformation().testFlag(QImageIOHandler::TransformationRotate90)) size.transpose();
+    return {size.width(), size.height()};
 }
 
 }  // namespace tapcut

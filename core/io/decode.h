@@ -8,18 +8,35 @@
 
 namespace tapcut {
 
+#ifdef TAPCUT_FUZZ
+inline constexpr double kMostPixels = 1e5;  // Or the fuzzer would spend its time on large blank images.
+#else
 inline constexpr double kMostPixels = 250e6;
+#endif
 
-/// Pages count from 1. With page 0 a file of several pages is refused, so that none is dropped in silence.
-/// Grey TIFFs, which may hold any type of number, arrive in `grey`; all else arrives in `image`.
+/// TIFF samples that Qt has no format for arrive in `samples`, as grey or BGR; all else arrives in `image`.
 struct Decoded {
     QImage image;
-    cv::Mat grey;
+    cv::Mat samples;
+
+    cv::Size size() const {
+        return samples.empty() ? cv::Size(image.width(), image.height()) : samples.size();
+    }
 };
+
+/// Pages count from 1. With page 0 the path may name a page (see image_names.h); if it does not, a file of
+/// several pages is refused, so that none is dropped in silence.
 Decoded decode(const Path& path, int page = 0);
 
 /// For a file within a file; `path` is for messages.
-Decoded decode(const Path& path, QByteArray bytes, int directory = 0);
+Decoded decode(const Path& path, QByteArray bytes);
+
+/// The upright size of a whole JPEG, from its header; empty for any other format. Decoding would find
+/// nothing more wrong with it, because the decoder passes over damaged blocks.
+cv::Size sizeOfJpeg(const Path& path, QByteArray bytes);
+
+void requireSensibleSize(const Path& path, double width, double height);
+[[noreturn]] void throwDamagedImage(const Path& path);
 
 /// Shares the image's memory.
 inline cv::Mat asMat(const QImage& image, int type) {

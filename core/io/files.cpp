@@ -14,8 +14,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::array kSuffixes = {"", "_mask", "_gt", "_label"};
-
 [[noreturn]] void throwUnwritable(const Path& path, const std::string& cause) {
     throw FileError(path, "cannot be written (", cause, "). Choose another place, or free some space.");
 }
@@ -102,12 +100,6 @@ std::string lowerExtension(const Path& path) {
     return toQString(path.extension()).toLower().toStdString();
 }
 
-const std::vector<std::string>& imageExtensions() {
-    static const std::vector<std::string> all = {".jpg",  ".jpeg", ".png", ".tif", ".tiff", ".bmp",
-                                                 ".webp", ".gif",  ".ppm", ".pgm", ".pbm"};
-    return all;
-}
-
 std::vector<Path> listFiles(const Path& folder, const std::vector<std::string>& extensions) {
     std::error_code error;
     std::vector<Path> files;
@@ -123,37 +115,6 @@ std::vector<Path> listFiles(const Path& folder, const std::vector<std::string>& 
     std::ranges::sort(files);  // Settles the names that the collator takes for equal.
     std::ranges::stable_sort(files, collator, [](const Path& path) { return toQString(path.stem()); });
     return files;
-}
-
-Companions::Companions(const Path& folder, const std::vector<std::string>& extensions) : folder_(folder) {
-    for (const Path& file : listFiles(folder, extensions))
-        byStem_.emplace(toQString(file.stem()).toLower(), file);
-}
-
-bool Companions::hasSuffix(const Path& file) {
-    return std::any_of(kSuffixes.begin() + 1, kSuffixes.end(), [&](const char* suffix) {
-        return toQString(file.stem()).endsWith(suffix, Qt::CaseInsensitive);
-    });
-}
-
-Path Companions::find(const Path& image) const {
-    for (const char* suffix : kSuffixes) {
-        std::vector<Path> found;
-        for (auto [entry, end] = byStem_.equal_range(toQString(image.stem()).toLower() + suffix);
-             entry != end; ++entry) {
-            if (resolved(entry->second) != resolved(image)) found.push_back(entry->second);
-        }
-        if (found.size() > 1)
-            std::erase_if(found, [&](const Path& file) {
-                return !file.stem().string().starts_with(image.stem().string());
-            });
-        if (found.size() == 1) return found[0];
-        if (found.size() > 1)
-            throw FileError(image, "both ", found[0].string(), " and ", found[1].string(),
-                            " go with it. Remove one.");
-    }
-    throw FileError(image, "no file of the same name is in ", folder_.string(),
-                    ". Add one, or move the image away.");
 }
 
 }  // namespace tapcut

@@ -62,25 +62,8 @@ void requireWritable(const Path& path);
 void requireDistinct(const std::vector<Path>& outputs, const std::vector<Path>& inputs);
 
 std::string lowerExtension(const Path& path);
-const std::vector<std::string>& imageExtensions();
 
 /// The folder's files of these extensions, in any letter case, in natural order, without hidden ones.
 std::vector<Path> listFiles(const Path& folder, const std::vector<std::string>& extensions);
-
-/// Finds the file that goes with an image: one of the same stem, or that with a suffix such as "_mask".
-class Companions {
-public:
-    Companions(const Path& folder, const std::vector<std::string>& extensions);
-
-    /// Throws if there is none, or if there are several.
-    Path find(const Path& image) const;
-
-    /// Whether the name ends like a mask's.
-    static bool hasSuffix(const Path& file);
-
-private:
-    Path folder_;
-    std::multimap<QString, Path> byStem_;
-};
 
 }  // namespace tapcut

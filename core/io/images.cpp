@@ -36,11 +36,12 @@ cv::Mat stretched(const cv::Mat& deep) {
 }  // namespace
 
 cv::Mat3b toBgr(Decoded decoded) {
-    auto& [image, grey] = decoded;
+    auto& [image, samples] = decoded;
     cv::Mat3b bgr;
-    if (image.format() == QImage::Format_Grayscale16) grey = asMat(image, CV_16U);
-    if (!grey.empty()) {
-        cv::cvtColor(stretched(grey), bgr, cv::COLOR_GRAY2BGR);
+    if (image.format() == QImage::Format_Grayscale16) samples = asMat(image, CV_16U);
+    if (samples.channels() == 3) return samples.depth() == CV_8U ? samples : stretched(samples);
+    if (!samples.empty()) {
+        cv::cvtColor(stretched(samples), bgr, cv::COLOR_GRAY2BGR);
     } else if (image.depth() > 32) {
         image.convertTo(QImage::Format_RGBA32FPx4);
         cv::Mat colours;
@@ -51,6 +52,11 @@ cv::Mat3b toBgr(Decoded decoded) {
         cv::cvtColor(asMat(image, CV_8UC4), bgr, cv::COLOR_BGRA2BGR);
     }
     return bgr;
+}
+
+QImage storedImage(Decoded decoded) {
+    if (decoded.samples.empty()) return decoded.image;
+    return decoded.samples.type() == CV_16U ? greyImage(decoded.samples) : colourImage(toBgr(decoded));
 }
 
 QImage maskImage(const cv::Mat1b& mask) {

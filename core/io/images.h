@@ -5,6 +5,7 @@
 #include <opencv2/core.hpp>
 
 #include "core/io/decode.h"
+#include "core/io/image_names.h"
 
 namespace tapcut {
 
@@ -14,6 +15,9 @@ cv::Mat3b toBgr(Decoded decoded);
 inline cv::Mat3b readImage(const Path& path, int page = 0) {
     return toBgr(decode(path, page));
 }
+
+/// With the values as they are stored if a PNG can hold them, and else as toBgr gives them.
+QImage storedImage(Decoded decoded);
 
 /// A grey image of 0 and 255.
 QImage maskImage(const cv::Mat1b& mask);

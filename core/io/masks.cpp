@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "core/features/prompts.h"
-#include "core/io/decode.h"
+#include "core/io/images.h"
 
 namespace tapcut {
 namespace {
@@ -83,6 +83,12 @@ bool isSmoothed(const RawLabels& raw) {
                                 0.2 * static_cast<double>(raw.values.total());
 }
 
+/// Floats that are all 0 or 1 are class indices, as they would be beside a 2.
+bool holdsFractions(const cv::Mat& samples) {
+    return samples.depth() >= CV_32F && cv::checkRange(samples, true, nullptr, 0, 1.0001) &&
+           cv::countNonZero((samples > 0) & (samples < 1)) > 0;
+}
+
 std::string listed(const std::set<int>& values) {
     std::string list;
     for (size_t count = 0; const int value : values) {
@@ -95,14 +101,15 @@ std::string listed(const std::set<int>& values) {
 }  // namespace
 
 RawLabels readRawLabels(const Path& path) {
-    auto [image, grey] = decode(path);
+    auto [image, samples] = decode(path);
     RawLabels raw{.path = path};
-    if (image.format() == QImage::Format_Grayscale16) grey = asMat(image, CV_16U);
-    if (image.format() == QImage::Format_Grayscale8) grey = asMat(image, CV_8U);
-    if (!grey.empty()) {
-        const bool fractions = grey.depth() >= CV_32F && cv::checkRange(grey, true, nullptr, 0, 1.0001);
-        grey.convertTo(raw.values, CV_32S, fractions ? 255 : 1);
-        raw.white = grey.depth() == CV_8U || fractions ? 255 : 65535;
+    if (samples.channels() > 1) image = storedImage({{}, std::exchange(samples, {})});
+    if (image.format() == QImage::Format_Grayscale16) samples = asMat(image, CV_16U);
+    if (image.format() == QImage::Format_Grayscale8) samples = asMat(image, CV_8U);
+    if (!samples.empty()) {
+        const bool fractions = holdsFractions(samples);
+        samples.convertTo(raw.values, CV_32S, fractions ? 255 : 1);
+        raw.white = samples.depth() == CV_8U || fractions ? 255 : 65535;
     } else if (image.colorCount() > 0) {
         readPalette(image, raw);
     } else {
@@ -113,6 +120,28 @@ RawLabels readRawLabels(const Path& path) {
         return uint8_t{0};
     });
     return raw;
+}
+
+std::map<int, RunMask> masksByValue(const cv::Mat1i& values) {
+    std::map<int, std::pair<int, std::vector<std::vector<RunMask::Run>>>> found;
+    for (int y = 0; y < values.rows; ++y) {
+        const int* row = values[y];
+        for (int x = 0, end = 0; x < values.cols; x = end) {
+            while (end < values.cols && row[end] == row[x]) ++end;
+            if (row[x] == 0) continue;
+            auto& [top, rows] = found.try_emplace(row[x], y, 0).first->second;
+            rows.resize(y - top + 1);
+            rows.back().push_back({x, end});
+        }
+    }
+    std::map<int, RunMask> masks;
+    for (const auto& [value, runs] : found) masks.try_emplace(value, runs.first, runs.second);
+    return masks;
+}
+
+cv::Mat1i readColourCodes(const Path& path) {
+    const QImage image = storedImage(decode(path)).convertToFormat(QImage::Format_RGB32).rgbSwapped();
+    return asMat(image, CV_32S) & kWhiteColour;
 }
 
 cv::Mat1b readScribbles(const Path& path) {

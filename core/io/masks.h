@@ -4,6 +4,7 @@
 #include <opencv2/core.hpp>
 #include <set>
 
+#include "core/base/run_mask.h"
 #include "core/io/files.h"
 
 namespace tapcut {
@@ -22,6 +23,12 @@ struct RawLabels {
 };
 
 RawLabels readRawLabels(const Path& path);
+
+/// Each pixel as R + 256 G + 65536 B.
+cv::Mat1i readColourCodes(const Path& path);
+
+/// A mask for each value but 0.
+std::map<int, RunMask> masksByValue(const cv::Mat1i& values);
 
 /// Classes, with kUnmarked where nothing was drawn.
 cv::Mat1b readScribbles(const Path& path);

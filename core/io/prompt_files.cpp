@@ -7,6 +7,10 @@
 namespace tapcut {
 namespace {
 
+std::vector<Path> listShapeFiles(const Path& folder) {
+    return listFiles(folder, {".json"});
+}
+
 void requireFit(const Path& blamed, const Prompts& prompts, cv::Size size) {
     naming(blamed, [&] { normalised(prompts, size); });
 }
@@ -36,24 +40,24 @@ Prompts combined(Prompts own, const Prompts& common, cv::Size size, bool alone) 
 
 }  // namespace
 
-PromptFiles::Source::Source(const Path& named, const std::vector<std::string>& extensions) : path(named) {
+PromptFiles::Source::Source(const Path& named, std::vector<Path> (*list)(const Path&)) : path(named) {
     if (std::filesystem::is_directory(named)) {
-        folder.emplace(named, extensions);
+        folder.emplace(named, list(named));
     } else if (!named.empty()) {
-        requireFile(named);
+        requireFile(whereStored(named).file);
     }
 }
 
 PromptFiles::PromptFiles(PromptPaths paths)
     : literal_(std::move(paths.literal)),
-      scribbles_(paths.scribbles, imageExtensions()),
-      mask_(paths.mask, imageExtensions()),
-      shapes_(paths.shapes, {".json"}) {}
+      scribbles_(paths.scribbles, listImages),
+      mask_(paths.mask, listImages),
+      shapes_(paths.shapes, listShapeFiles) {}
 
 std::vector<Path> PromptFiles::filesFor(const Path& image) const {
     std::vector<Path> files;
     for (const Source* source : {&scribbles_, &mask_, &shapes_}) {
-        if (!source->path.empty()) files.push_back(source->fileFor(image));
+        if (!source->path.empty()) files.push_back(whereStored(source->fileFor(image)).file);
     }
     return files;
 }
@@ -88,7 +92,7 @@ std::vector<LabelledPrompts> PromptFiles::read(const Path& image, cv::Size size)
 std::vector<std::string> PromptFiles::labels() const {
     if (shapes_.path.empty()) return {};
     std::set<std::string> names;
-    for (const Path& file : shapes_.folder ? listFiles(shapes_.path, {".json"}) : std::vector{shapes_.path}) {
+    for (const Path& file : shapes_.folder ? listShapeFiles(shapes_.path) : std::vector{shapes_.path}) {
         try {
             for (const Shape& shape : readLabelme(file).shapes) names.insert(shape.label);
         } catch (const Error&) {

@@ -1,6 +1,7 @@
 // Prompts as the command line names them.
 #pragma once
 
+#include "core/io/image_names.h"
 #include "core/io/labelme.h"
 
 namespace tapcut {
@@ -40,8 +41,8 @@ private:
         Path path;
         std::optional<Companions> folder;
 
-        Source(const Path& named, const std::vector<std::string>& extensions);
-        Path fileFor(const Path& image) const { return folder ? folder->find(image) : path; }
+        Source(const Path& named, std::vector<Path> (*list)(const Path&));
+        Path fileFor(const Path& image) const { return folder ? folder->require(image) : path; }
     };
 
     Prompts literal_;

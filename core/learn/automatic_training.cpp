@@ -22,10 +22,7 @@ constexpr double kMostSvmValues = 3.2e6;  // Pixels times classes.
 constexpr double kTreeShare = 0.75;       // Of the progress bar.
 
 cv::Mat1b reducedTruth(const LabelledImage& image, cv::Size size, bool sparse) {
-    if (sparse) return resizedMarks(image.classes, size);
-    cv::Mat1b truth;
-    cv::resize(image.classes, truth, size, 0, 0, cv::INTER_NEAREST_EXACT);
-    return truth;
+    return (sparse ? resizedMarks : resizedLabels)(image.classes, size);
 }
 
 /// The smallest size at which the masks keep their shapes.
@@ -42,9 +39,8 @@ int chooseWorkingPixels(const std::vector<const LabelledImage*>& images, bool sp
         double total = 1;
         for (size_t index = 0; index < images.size(); index += images.size() / 12 + 1) {
             const cv::Mat1b& truth = images[index]->classes;
-            cv::Mat1b restored;
-            cv::resize(reducedTruth(*images[index], scaledToPixels(truth.size(), pixels), false), restored,
-                       truth.size(), 0, 0, cv::INTER_NEAREST_EXACT);
+            const cv::Mat1b restored =
+                resizedLabels(resizedLabels(truth, scaledToPixels(truth.size(), pixels)), truth.size());
             wrong += cv::countNonZero((restored != truth) & (truth != kUnmarked) & (restored != kUnmarked));
             total += cv::countNonZero((truth != kBackground) & (truth != kUnmarked));
         }

@@ -120,12 +120,8 @@ void LabelledImage::reduceTo(double pixels) {
     const Pyramid pyramid(image);
     const cv::Size size = scaledToPixels(before, pixels);
     image = pyramid.sample(pyramid.bounds(), size).clone();
-    cv::resize(classes, classes, size, 0, 0, cv::INTER_NEAREST_EXACT);
-    for (RunMask& mask : objects) {
-        cv::Mat1b reduced;
-        cv::resize(mask.pixels(pyramid.bounds()), reduced, size, 0, 0, cv::INTER_NEAREST_EXACT);
-        mask = RunMask(reduced);
-    }
+    classes = resizedLabels(classes, size);
+    for (RunMask& mask : objects) mask = RunMask(resizedLabels(mask.pixels(pyramid.bounds()), size));
     for (Prompts& prompts : given) {
         const View view(pyramid, normalised(prompts, before), pyramid.bounds(), size);
         prompts = {.marks = view.marks,
@@ -198,9 +194,7 @@ std::vector<Example> simulatedExamples(const std::vector<LabelledImage>& images,
 }
 
 cv::Mat1b truthIn(const View& view, const cv::Mat1b& truth) {
-    cv::Mat1b result;
-    cv::resize(truth(view.frame), result, view.size(), 0, 0, cv::INTER_NEAREST_EXACT);
-    return result;
+    return resizedLabels(truth(view.frame), view.size());
 }
 
 cv::RNG randomStream(uint64_t seed, uint64_t index) {

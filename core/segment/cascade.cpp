@@ -30,11 +30,7 @@ Cascade::Cascade(const Pyramid& pyramid, const Prompts& prompts, int workingPixe
       frame_(firstFrame(prompts, pyramid.bounds())) {}
 
 void Cascade::zoom() {
-    const cv::Rect2d likely = grown(cv::boundingRect(estimate_.score > -1.5), 1);
-    const double scaleX = static_cast<double>(frame_.width) / estimate_.score.cols;
-    const double scaleY = static_cast<double>(frame_.height) / estimate_.score.rows;
-    const cv::Rect object(cv::Rect2d(frame_.x + likely.x * scaleX, frame_.y + likely.y * scaleY,
-                                     likely.width * scaleX, likely.height * scaleY));
+    const cv::Rect object = estimate_.boundsAbove(-1.5, 1);
     const cv::Rect closer = withContext(object | boundsOf(prompts_->marks, kObject), 0.3, frame_);
     if (closer.empty() || closer.area() > 0.6 * frame_.area()) return;  // Not worth a second set of features.
     frame_ = closer;

@@ -4,18 +4,13 @@
 
 #include "core/base/mat_view.h"
 #include "core/base/parallel.h"
+#include "core/features/plane_math.h"
 
 namespace tapcut {
 namespace {
 
 constexpr int kTile = 128;
 constexpr float kIndistinct = 400;  // The squared colour distance below which colour says little.
-
-cv::Mat1b eroded(const cv::Mat1b& mask, int radius) {
-    cv::Mat1b result;
-    cv::erode(mask, result, cv::Mat1b(2 * radius + 1, 2 * radius + 1, 1));
-    return result;
-}
 
 /// The mean colour of one side nearby. Its edge pixels count only where it is too thin to have others.
 cv::Mat4f sideColours(const cv::Mat3b& image, const cv::Mat1b& side, const cv::Mat1b& sure, int radius) {

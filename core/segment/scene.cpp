@@ -8,12 +8,6 @@
 namespace tapcut {
 namespace {
 
-cv::Mat1b resizedLabels(const cv::Mat1b& labels, cv::Size size) {
-    cv::Mat1b result;
-    if (!labels.empty()) cv::resize(labels, result, size, 0, 0, cv::INTER_NEAREST_EXACT);
-    return result;
-}
-
 cv::Mat1b finishAtFullSize(const cv::Mat1b& coarse, const std::vector<uint8_t>& classes, Segmenter segmenter,
                            cv::Size size, const cv::Mat1b& marks, Cancel cancel) {
     cv::Mat1b labels = resizedLabels(coarse, size);

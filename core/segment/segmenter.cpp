@@ -18,12 +18,7 @@ constexpr double kBytesPerPixel = 50;
 
 /// A frame that holds all that is likely to be object.
 cv::Rect likelyFrame(const Estimate& estimate, const Prompts& prompts, cv::Rect image) {
-    const cv::Rect2d likely = grown(cv::boundingRect(estimate.score > -3), 4);
-    const double scaleX = static_cast<double>(estimate.frame.width) / estimate.score.cols;
-    const double scaleY = static_cast<double>(estimate.frame.height) / estimate.score.rows;
-    const cv::Rect object(cv::Rect2d(estimate.frame.x + likely.x * scaleX,
-                                     estimate.frame.y + likely.y * scaleY, likely.width * scaleX,
-                                     likely.height * scaleY));
+    const cv::Rect object = estimate.boundsAbove(-3, 4);
     return (grown(object, 2) | boundsOf(prompts.marks, kObject) | prompts.box.value_or(cv::Rect()) |
             outlineBounds(prompts, image.size())) &
            image;

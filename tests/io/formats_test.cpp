@@ -140,6 +140,53 @@ private slots:
         TAPCUT_CONTAINS(errorOf([&] { opened(scratch / "in/c.json"); }), "nest more than 64");
     }
 
+    void cocoAsItIsPublished() {
+        const Scratch scratch;
+        cv::Mat3b ids(3, 4, cv::Vec3b(0, 0, 0));
+        ids.row(0) = cv::Vec3b(1, 2, 3);
+        ids(2, 1) = cv::Vec3b(0, 0, 9);
+        writePng(scratch / "val/a.png", greyImage(cv::Mat1b(3, 4, 9)));
+        writePng(scratch / "annotations/panoptic_val/a.png", colourImage(ids));
+        const Json segments = {{{"id", 66051}, {"category_id", 7}, {"iscrowd", 1}},
+                               {{"id", 9}, {"category_id", 3}}};
+        const Json file{
+            {"images", {{{"id", 5}, {"file_name", "a.png"}}}},
+            {"categories", {{{"id", 7}, {"name", "sky"}}, {{"id", 3}, {"name", "cat"}}}},
+            {"annotations", {{{"image_id", 5}, {"file_name", "a.png"}, {"segments_info", segments}}}}};
+        writeFile(scratch / "annotations/panoptic_val.json", dumped(file).c_str());
+        opened(scratch.path()).exportTo(scratch / "out", ExportFormat::Coco, {}, {});
+        const Annotation annotation = opened(scratch / "out").read(0).annotation;
+        QVERIFY(same(classPlane(annotation), cv::Mat1b({3, 4}, {2, 2, 2, 2, 0, 0, 0, 0, 0, 1, 0, 0})));
+        QVERIFY(annotation.objects[0].crowd && !annotation.objects[1].crowd);
+    }
+
+    void onlyLabelImagesAreLimitedTo254Classes() {
+        const Scratch scratch;
+        writePng(scratch / "images/a.png", greyImage(cv::Mat1b(10, 10, 9)));
+        writeFile(scratch / "data.yaml", "names: {1202: zucchini}");
+        writeFile(scratch / "labels/a.txt", "1202 0.2 0.2 0.6 0.2 0.6 0.5");
+        Path source = scratch.path();
+        Problems problems;
+        for (const ExportFormat format : {ExportFormat::Coco, ExportFormat::Labelme, ExportFormat::Yolo}) {
+            const Dataset dataset({.source = source}, {}, problems);
+            source = scratch / "out" / kExportFormatNames[static_cast<int>(format)];
+            dataset.exportTo(source, format, {}, {});
+            TAPCUT_CONTAINS(errorOf([&] { dataset.exportTo(scratch / "no", ExportFormat::Voc, {}, {}); }),
+                            "1203 classes");
+        }
+        QVERIFY(readFile(source / "labels/a.txt").startsWith("1202 "));
+    }
+
+    void aStackWithAStackOfMasksIsADataset() {
+        const Scratch scratch;
+        const cv::Mat1w page = cv::Mat1w({1, 3}, {300, 700, 2300});
+        writeTiff(scratch / "images/a.tif", {page, page + 1});
+        writeTiff(scratch / "masks/a.tif", {cv::Mat1f({1, 3}, {0, 2, 1}), cv::Mat1f({1, 3}, {1, 0, 0})});
+        opened(scratch.path()).exportTo(scratch / "out", ExportFormat::Masks, {}, {});
+        QVERIFY(same(readPlane(scratch / "out/masks/a.page-2.png"), cv::Mat1b({1, 3}, {1, 0, 0})));
+        QVERIFY(same(asMat(decode(scratch / "out/images/a.page-2.png").image, CV_16U), page + 1));
+    }
+
     void version1FilesOpenWhole() {
         const Path fixtures = TAPCUT_FIXTURES;
         const QByteArray bytes = readFile(fixtures / "version-1.tapcut");

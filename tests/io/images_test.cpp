@@ -1,7 +1,7 @@
-#include <tiffio.h>
 
-#include "core/features/prompts.h"
+
 #include "core/io/images.h"
+#include "core/features/prompts.h"
 #include "core/io/masks.h"
 #include "tests/support/pictures.h"
 #include "tests/support/suite.h"
@@ -11,21 +11,6 @@ using namespace tapcut::test;
 
 class ImagesTest : public QObject {
     Q_OBJECT
-
-    static void writeTiff(const Path& path, const std::vector<cv::Mat>& pages, const char* mode = "wb") {
-        TIFF* tiff = TIFFOpen(path.c_str(), mode);
-        for (const cv::Mat& page : pages) {
-            TIFFSetField(tiff, TIFFTAG_IMAGEWIDTH, page.cols);
-            TIFFSetField(tiff, TIFFTAG_IMAGELENGTH, page.rows);
-            TIFFSetField(tiff, TIFFTAG_BITSPERSAMPLE, static_cast<int>(8 * page.elemSize()));
-            TIFFSetField(tiff, TIFFTAG_SAMPLEFORMAT,
-                         page.depth() == CV_32F ? SAMPLEFORMAT_IEEEFP : SAMPLEFORMAT_UINT);
-            TIFFSetField(tiff, TIFFTAG_PHOTOMETRIC, PHOTOMETRIC_MINISBLACK);
-            for (int y = 0; y < page.rows; ++y) TIFFWriteScanline(tiff, page.row(y).clone().data, y);
-            TIFFWriteDirectory(tiff);
-        }
-        TIFFClose(tiff);
-    }
 
     cv::Mat1b classesOf(const std::vector<QImage>& folder, std::optional<int> ignored = {}) const {
         MaskCoding coding;
@@ -56,6 +41,7 @@ private slots:
             writeFile(scratch_ / "é 写真.JPG", encode(colourImage(stored), "jpeg").insert(2, exif));
             const cv::Mat3b upright = readImage(scratch_ / "é 写真.JPG");
             QCOMPARE(upright.cols, orientation <= 4 ? 32 : 16);
+            QVERIFY(sizeOfJpeg("", readFile(scratch_ / "é 写真.JPG")) == upright.size());
             TAPCUT_BELOW(200, upright(brightCorner[orientation - 1])[0]);
         }
     }
@@ -67,6 +53,45 @@ private slots:
         writeTiff(scratch_ / "c.tif", {cv::Mat1f(narrow) / 1e4}, "wl");
         for (const char* name : {"a.png", "b.tif", "c.tif"})
             QVERIFY(same(readImage(scratch_ / name).reshape(1), row({0, 0, 0, 51, 51, 51, 255, 255, 255})));
+    }
+
+    void tiffSamplesOfAnyTypeAndLayout() {
+        // tifffile wrote them, 20 by 18 pixels. Channel c of pixel (x, y) is 300 + x + 20 y + 1000 c.
+        for (const auto& [name, channels] : {std::pair{"float16", 1},
+                                             {"int64", 1},
+                                             {"uint32", 1},
+                                             {"packed-12", 1},
+                                             {"tiled-zlib", 1},
+                                             {"turned", 1},
+                                             {"with-alpha", 1},
+                                             {"two-channels", 2},
+                                             {"planar-rgb", 3},
+                                             {"float-rgb", 3},
+                                             {"five-channels", 3}}) {
+            cv::Mat values;
+            decode(Path(TAPCUT_FIXTURES) / "tiff" / text(name, ".tif")).samples.convertTo(values, CV_32S);
+            cv::Mat3i expected(18, 20, cv::Vec3i());
+            for (int index = 0; index < 360 * channels; ++index)
+                expected(index % 360)[2 - index / 360] = 300 + index % 360 + 1000 * (index / 360);
+            cv::Mat red;
+            cv::extractChannel(expected, red, 2);
+            QVERIFY2(same(values, channels == 1 ? red : expected), name);
+        }
+    }
+
+    void eachPageOfAStackIsAnImage() {
+        const Path stack = scratch_ / "stacks/a.b.TIF";
+
+        writeTiff(scratch_ / "stacks/a.b_mask.tif", {cv::Mat1b(4, 4, 1), cv::Mat1b(4, 4, 2)});
+        writeTiff(stack, {cv::Mat1b(4, 4, 10), cv::Mat1b(4, 4, 20)});
+        const std::vector<Path> images = listImages(stack.parent_path());
+        QCOMPARE(images.size(), 4);
+        QCOMPARE(images[1].filename(), "a.b.page-2.TIF");
+        QCOMPARE(readImage(images[1])(0, 0)[0], 20);
+        QCOMPARE(Companions(stack.parent_path(), images).find(images[1]).filename(), "a.b_mask.page-2.tif");
+        const QByteArray whole = readFile(stack);
+        writeFile(stack, whole.left(whole.size() - 60));
+        TAPCUT_CONTAINS(errorOf([&] { readImage(imagesInFile(stack).at(1)); }), "a.b.TIF: is damaged");
     }
 
     void aStacksPageMustBeChosen() {
@@ -120,7 +145,7 @@ private slots:
         QVERIFY(
             listFiles(scratch_ / "list", imageExtensions()) ==
             (std::vector{scratch_ / "list/2.PNG", scratch_ / "list/2_MASK.png", scratch_ / "list/10.png"}));
-        QVERIFY(Companions(scratch_ / "list", imageExtensions()).find(scratch_ / "list/2.PNG") ==
+        QVERIFY(Companions(scratch_ / "list", listImages(scratch_ / "list")).find(scratch_ / "list/2.PNG") ==
                 scratch_ / "list/2_MASK.png");
     }
 };

@@ -1,5 +1,7 @@
 #include "tests/support/pictures.h"
 
+#include <tiffio.h>
+
 #include <opencv2/imgproc.hpp>
 
 #include "core/base/mat_view.h"
@@ -51,6 +53,22 @@ Path Scratch::dataset(const Path& name, int count, int firstSeed) const {
         writePng(*this / name / "masks" / text(seed, ".png"), maskImage(picture.truth));
     }
     return *this / name;
+}
+
+void writeTiff(const Path& path, const std::vector<cv::Mat>& pages, const char* mode) {
+    std::filesystem::create_directories(path.parent_path());
+    TIFF* tiff = TIFFOpen(path.c_str(), mode);
+    for (const cv::Mat& page : pages) {
+        TIFFSetField(tiff, TIFFTAG_IMAGEWIDTH, page.cols);
+        TIFFSetField(tiff, TIFFTAG_IMAGELENGTH, page.rows);
+        TIFFSetField(tiff, TIFFTAG_BITSPERSAMPLE, static_cast<int>(8 * page.elemSize()));
+        TIFFSetField(tiff, TIFFTAG_SAMPLEFORMAT,
+                     page.depth() == CV_32F ? SAMPLEFORMAT_IEEEFP : SAMPLEFORMAT_UINT);
+        TIFFSetField(tiff, TIFFTAG_PHOTOMETRIC, PHOTOMETRIC_MINISBLACK);
+        for (int y = 0; y < page.rows; ++y) TIFFWriteScanline(tiff, page.row(y).clone().data, y);
+        TIFFWriteDirectory(tiff);
+    }
+    TIFFClose(tiff);
 }
 
 cv::Mat1b readPlane(const Path& path) {

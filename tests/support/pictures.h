@@ -33,6 +33,9 @@ private:
     QTemporaryDir folder_;
 };
 
+/// Grey pages of unsigned or float samples. `mode` is libtiff's.
+void writeTiff(const Path& path, const std::vector<cv::Mat>& pages, const char* mode = "wb");
+
 /// A PNG's values or palette indices.
 cv::Mat1b readPlane(const Path& path);
 

@@ -199,6 +199,33 @@ private slots:
         QVERIFY(same(readPlane(*scratch_ / "images-masks/masks/2.png") / 255, creature(2).truth));
     }
 
+    void anImportSaysWhatItCouldNotRead() {
+        Driver driver(images(3));
+        writeFile(*scratch_ / "set/masks/1.png", "no");
+        std::filesystem::remove(*scratch_ / "set/masks/2.png");
+        Driver::answering(toQString(*scratch_ / "set/masks"), [&] { driver.trigger("import folder"); });
+        TAPCUT_CONTAINS(driver.banner(), "for 1 image");
+        TAPCUT_CONTAINS(driver.banner(), "1.png: is damaged");
+        QVERIFY(!driver.banner().contains("2.png"));
+    }
+
+    void eachPageOfAStackHasItsOwnAnnotation() {
+        const Picture second = creature(1);
+        writeTiff(*scratch_ / "cells.tif",
+                  {cv::Mat1w(picture_.truth) * 900 + 300, cv::Mat1w(second.truth) * 900 + 300});
+        {
+            Driver driver(*scratch_ / "cells.tif");
+            TAPCUT_CONTAINS(driver.window.windowTitle(), "cells.page-1.tif (1 of 2)");
+            driver.key(Qt::Key_D);
+            drawBox(driver, second.box);
+            QVERIFY(driver.window.close());
+        }
+        Driver driver(*scratch_ / "cells.tif");
+        QVERIFY(driver.document().items().empty());
+        driver.key(Qt::Key_D);
+        TAPCUT_BELOW(0.95, iou(driver.classes(), second.truth));
+    }
+
     void annotateTrainCorrectAndReopen() {
         const Path folder = images(8);
         std::map<Path, cv::Mat1b> results;

@@ -126,16 +126,23 @@ FolderOutcome proposeMasks(const std::vector<Path>& images, const std::shared_pt
 FolderOutcome importAnnotations(const std::vector<Path>& images, const Path& source,
                                 const Watchers& watchers) {
     const Path folder = images.front().parent_path();
-    Problems unmatched;  // Images without a mask are no fault here.
-    const Catalog catalog = readCatalog({.source = source, .images = folder}, unmatched);
+    Problems problems;
+    const Catalog catalog = readCatalog({.source = source, .images = folder, .mayLackMasks = true}, problems);
     std::map<Path, const CatalogEntry*> byStem;
     for (const CatalogEntry& entry : catalog.entries) byStem[entry.image.stem()] = &entry;
-    if (byStem.empty()) throwIfAny(unmatched);
-    return annotateUntouched(images, watchers, [&](const Path& image) -> std::optional<Annotation> {
-        const auto entry = byStem.find(image.stem());
-        if (entry == byStem.end()) return {};
-        return entry->second->annotate(readImage(image).size());
-    });
+    if (std::ranges::none_of(images, [&](const Path& image) { return byStem.contains(image.stem()); })) {
+        throwIfAny(problems);
+        throw FileError(source, "has no annotation for any image of ", folder.string(),
+                        ". Open the folder of its own images first.");
+    }
+    FolderOutcome outcome =
+        annotateUntouched(images, watchers, [&](const Path& image) -> std::optional<Annotation> {
+            const auto entry = byStem.find(image.stem());
+            if (entry == byStem.end()) return {};
+            return entry->second->annotate(decode(image).size(), catalog.classes);
+        });
+    outcome.problems.insert(outcome.problems.end(), problems.begin(), problems.end());
+    return outcome;
 }
 
 }  // namespace tapcut

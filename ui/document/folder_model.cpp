@@ -32,7 +32,7 @@ QImage thumbnailOf(const Path& image) {
         return reader.read();
     }
     try {
-        return colourImage(readImage(image, 1))
+        return colourImage(readImage(image))
             .scaled(kThumbnailSide, kThumbnailSide, Qt::KeepAspectRatio, Qt::SmoothTransformation);
     } catch (const std::exception&) {
         return {};
@@ -53,7 +53,7 @@ FolderModel::~FolderModel() {
 }
 
 void FolderModel::open(const Path& folder) {
-    std::vector<Path> images = listFiles(folder, imageExtensions());
+    std::vector<Path> images = listImages(folder);
     dropExports(images);
     beginResetModel();
     folder_ = folder;
@@ -109,7 +109,7 @@ std::shared_ptr<const Pyramid> FolderModel::load(const Path& image) {
 
 void FolderModel::prefetch(int row) {
     if (row < 0 || row >= rowCount()) return;
-    const QSize size = QImageReader(toQString(images_[row])).size();
+    const QSize size = QImageReader(toQString(whereStored(images_[row]).file)).size();
     if (1.0 * size.width() * size.height() > kLargestPrefetch) return;
     const auto task = std::make_shared<std::packaged_task<std::shared_ptr<const Pyramid>()>>(
         [image = images_[row]] { return std::make_shared<Pyramid>(readImage(image)); });

@@ -16,22 +16,19 @@ std::vector<std::string> Catalog::classNames() const {
 void Catalog::nameClasses(const std::vector<std::string>& names) {
     if (names.empty()) return;
     backgroundName = names[0];
-    for (size_t index = 1; index < names.size(); ++index) classes.push_back(newClass(names[index], classes));
+    for (size_t index = 1; index < names.size(); ++index)
+        classes.push_back(newClass(names[index], classes, kMostListedClasses));
 }
 
-void collect(Problems& problems, const std::function<void()>& action) {
-    try {
-        action();
-    } catch (const Error& error) {
-        problems.emplace_back(error.what());
-    }
+std::string Catalog::classId(const std::string& name) {
+    return classNamed(name, classes, kMostListedClasses).id;
 }
 
-void throwIfAny(const Problems& problems) {
-    if (problems.empty()) return;
-    std::string message = problems.size() == 1 ? "" : text(problems.size(), " problems:");
-    for (const std::string& problem : problems) message += (problems.size() == 1 ? "" : "\n  ") + problem;
-    throw Error(message);
+void Catalog::requireFewClasses() const {
+    if (classes.size() <= kMostClasses) return;
+    throw FileError(files.empty() ? entries.front().files.front() : files.front(), "the data set has ",
+                    classes.size(), " classes, and masks and models hold up to ", kMostClasses,
+                    ". Merge some, or convert it to coco, yolo, labelme or csv.");
 }
 
 void requireImageSize(const Path& path, cv::Size stated, cv::Size image) {
@@ -54,13 +51,20 @@ Path Destination::writeImage(const Path& folder, const AnnotatedImage& image, bo
     QByteArray bytes = image.file;
     QBuffer buffer(&bytes);
     const QImageReader reader(&buffer);
-    const bool isJpeg = bytes.startsWith("\xff\xd8");
+    const bool isJpeg = reader.format() == "jpeg";
     // Many training frameworks ignore an orientation tag.
-    const bool asItIs = reader.transformation() == QImageIOHandler::TransformationNone && (isJpeg || !asJpeg);
-    const char* format = isJpeg || asJpeg ? "jpg" : "png";
-    Path name = image.stem + (asItIs && !asJpeg ? image.path.extension().string() : text(".", format));
-    write(folder / name,
-          asItIs ? image.file : encode(colourImage(image.pixels), format, isJpeg || asJpeg ? 97 : kQuickPng));
+    const bool asItIs = !bytes.isEmpty() && reader.transformation() == QImageIOHandler::TransformationNone &&
+                        (isJpeg || !asJpeg);
+    std::string extension = isJpeg || asJpeg ? ".jpg" : ".png";
+    if (asItIs && !asJpeg && !image.embedded) extension = image.path.extension().string();
+    // labelme may embed another format than the name says.
+    if (asItIs && !isJpeg && image.embedded) extension = text(".", reader.format().constData());
+    if (!asItIs) {
+        bytes = isJpeg || asJpeg ? encode(colourImage(toBgr(image.decode())), "jpg", 97)
+                                 : encode(storedImage(image.decode()), "png");
+    }
+    Path name = image.stem + extension;
+    write(folder / name, bytes);
     return name;
 }
 

@@ -4,12 +4,15 @@
 #include <functional>
 #include <set>
 
+#include "core/base/problems.h"
 #include "core/io/annotation.h"
+#include "core/io/decode.h"
 #include "core/io/files.h"
 
 namespace tapcut {
 
 inline constexpr size_t kMostPolygonPoints = 1'000'000;
+inline constexpr size_t kMostListedClasses = 10'000;  ///< For the formats that hold no label images.
 
 struct DatasetPaths {
     Path source;  ///< A folder, or a COCO file.
@@ -22,14 +25,15 @@ struct DatasetPaths {
     enum class Progress { Finished, Started, Proposed };
     Progress least = Progress::Started;
     bool isTapcutFolder = false;  ///< Whatever else it holds.
+    bool mayLackMasks = false;    ///< Images without a mask are left out, and are no problem.
 };
 
 struct CatalogEntry {
     Path image;
     std::vector<Path> files;  ///< What its annotation is read from.
 
-    /// Its objects' classes are the catalog's. Safe to call from several threads.
-    std::function<Annotation(cv::Size)> annotate;
+    /// Takes the image's size and the catalog's classes. Safe to call from several threads.
+    std::function<Annotation(cv::Size, const std::vector<ObjectClass>&)> annotate;
 
     /// The image's file, for a format that can hold it; else null.
     std::function<QByteArray()> embeddedImage;
@@ -47,25 +51,25 @@ struct Catalog {
 
     /// Takes names from index 0, as labels.txt has them.
     void nameClasses(const std::vector<std::string>& names);
+
+    /// The id of the class of this name, which is added if it is new.
+    std::string classId(const std::string& name);
+
+    /// Throws if there are more classes than a label image can tell apart.
+    void requireFewClasses() const;
 };
-
-using Problems = std::vector<std::string>;
-
-/// Adds what `action` finds wrong to the list, instead of stopping at it.
-void collect(Problems& problems, const std::function<void()>& action);
-
-/// Throws one Error that lists them all, if there are any.
-void throwIfAny(const Problems& problems);
 
 /// Throws, naming the file, unless it was made for an image of this size. An empty size is unknown.
 void requireImageSize(const Path& path, cv::Size stated, cv::Size image);
 
 struct AnnotatedImage {
     Path path;
-    std::string stem;  ///< Unique within its data set, and safe as a file's name.
-    QByteArray file;
-    cv::Mat3b pixels;
+    std::string stem;       ///< Unique within its data set, and safe as a file's name.
+    QByteArray file;        ///< Empty for a page of a stack.
+    bool embedded = false;  ///< The file lay within the annotation, and the path only names it.
     Annotation annotation;
+
+    Decoded decode() const { return embedded ? tapcut::decode(path, file) : tapcut::decode(path); }
 };
 
 /// Where an export goes. It never overwrites an input.

@@ -1,11 +1,12 @@
 #include "core/io/formats/coco_masks.h"
 #include "core/io/formats/formats.h"
 #include "core/io/json_file.h"
+#include "core/io/masks.h"
 
 namespace tapcut {
 namespace {
 
-constexpr const char* kCocoFile = "a COCO file of instances";
+constexpr const char* kCocoFile = "a COCO file";
 constexpr const char* kExportAgain = "Export it again.";
 
 RunMask maskOfAnnotation(const Json& annotation, cv::Size size) {
@@ -20,7 +21,8 @@ RunMask maskOfAnnotation(const Json& annotation, cv::Size size) {
             size);
     }
     if (segmentation.empty())
-        throw Error("An annotation has a box but no mask. Export the data set with segmentations.");
+        throw Error(text("The annotation ", dumped(annotation.value("id", Json())),
+                         " has no mask. Export the data set with segmentations."));
     RunMask mask;
     for (const Json& ring : segmentation) {
         if (ring.size() > 2 * kMostPolygonPoints)
@@ -30,10 +32,90 @@ RunMask maskOfAnnotation(const Json& annotation, cv::Size size) {
     return mask;
 }
 
-Path imageFolderOf(const DatasetPaths& paths) {
-    if (!paths.images.empty()) return paths.images;
+/// The file of this name in the first of the folders that has it, or else in the first.
+Path findIn(const std::vector<Path>& folders, const std::string& written) {
+    const Path name = portablePath(written);
+    for (const Path& folder : folders) {
+        for (const Path& candidate : {folder / name, folder / name.filename()}) {
+            if (isThere(candidate)) return candidate;
+        }
+    }
+    return folders.front() / name.filename();
+}
+
+/// COCO's own annotations/instances_val2017.json has its images in val2017/.
+std::vector<Path> imageFoldersOf(const DatasetPaths& paths) {
+    if (!paths.images.empty()) return {paths.images};
     const Path beside = paths.source.parent_path();
-    return std::filesystem::is_directory(beside / "images") ? beside / "images" : beside;
+    const Path above = resolved(beside / ".").parent_path();
+    const std::string stem = paths.source.stem().string();
+    const std::string split = stem.substr(stem.rfind('_') + 1);
+    std::vector<Path> folders = {beside / "images", beside / split,           beside / ".",
+                                 above / split,     above / "images" / split, above / "images"};
+    std::erase_if(folders, [](const Path& folder) { return !isThere(folder); });
+    for (Path& folder : folders) folder = folder.lexically_normal();
+    return folders;
+}
+
+std::vector<Path> panopticFoldersOf(const DatasetPaths& paths) {
+    if (!paths.masks.empty()) return {paths.masks};
+    return {Path(paths.source).replace_extension(), paths.source.parent_path() / "panoptic"};
+}
+
+/// An annotation, or a segment of a panoptic one, which has its mask in an image of segment ids.
+struct CocoObject {
+    std::string classId;
+    Json json;
+};
+
+struct CocoImage {
+    std::vector<CocoObject> objects;
+    Path segmentIds;
+
+    std::vector<AnnotatedObject> draw(cv::Size size) const {
+        std::map<int, RunMask> segments;
+        if (!segmentIds.empty()) {
+            const cv::Mat1i ids = readColourCodes(segmentIds);
+            requireImageSize(segmentIds, ids.size(), size);
+            segments = masksByValue(ids);
+        }
+        std::vector<AnnotatedObject> drawn;
+        for (const auto& [classId, json] : objects) {
+            const Json crowd = json.value("iscrowd", Json());
+            drawn.push_back({.classId = classId,
+                             .mask = segmentIds.empty() ? maskOfAnnotation(json, size)
+                                                        : segments[json.at("id").get<int>()],
+                             .crowd = crowd == 1 || crowd == true});
+        }
+        return drawn;
+    }
+};
+
+/// By the images' ids. It takes the annotations out of `file`.
+std::map<Json, CocoImage> groupByImage(Json& file, const DatasetPaths& paths, Catalog& catalog) {
+    std::map<Json, std::string> classIds;
+    for (const Json& category : file.at("categories"))
+        classIds[category.at("id")] = category.at("name").get<std::string>();
+    for (auto& [id, name] : classIds) name = catalog.classId(name);
+    std::map<Json, CocoImage> images;
+    for (Json& annotation : file.at("annotations")) {
+        CocoImage& image = images[annotation.at("image_id")];
+        const auto add = [&](Json& object) {
+            const auto found = classIds.find(object.at("category_id"));
+            if (found == classIds.end())
+                throw Error(text("uses the category ", dumped(object["category_id"]),
+                                 " without listing it. Add it to \"categories\"."));
+            image.objects.push_back({found->second, std::move(object)});
+        };
+        if (annotation.contains("segments_info")) {
+            image.segmentIds =
+                findIn(panopticFoldersOf(paths), annotation.at("file_name").get<std::string>());
+            for (Json& segment : annotation["segments_info"]) add(segment);
+        } else {
+            add(annotation);
+        }
+    }
+    return images;
 }
 
 class CocoWriter final : public DatasetWriter {
@@ -54,13 +136,14 @@ public:
             const cv::Rect box = object->mask.bounds();
             const Json segmentation{{"size", {size.height, size.width}},
                                     {"counts", compressRunLengths(runLengthsOf(object->mask, size))}};
-            json["annotations"].push_back({{"id", 0},
-                                           {"image_id", index + 1},
-                                           {"category_id", image.annotation.classIndex(object->classId)},
-                                           {"iscrowd", 0},
-                                           {"area", object->mask.area()},
-                                           {"bbox", {box.x, box.y, box.width, box.height}},
-                                           {"segmentation", segmentation}});
+            json["annotations"].push_back(
+                {{"id", 0},
+                 {"image_id", index + 1},
+                 {"category_id", image.annotation.classPosition(object->classId) + 1},
+                 {"iscrowd", object->crowd ? 1 : 0},
+                 {"area", object->mask.area()},
+                 {"bbox", {box.x, box.y, box.width, box.height}},
+                 {"segmentation", segmentation}});
         }
         return dumped(json);
     }
@@ -98,37 +181,20 @@ Catalog readCoco(const DatasetPaths& paths, Problems& /*problems*/) {
     const Path path = paths.source;
     return readJson(path, readFile(path), kCocoFile, kExportAgain, [&](Json file) {
         Catalog catalog{.files = {path}};
-        std::map<Json, std::string> classIds;
-        for (const Json& category : file.at("categories"))
-            classIds[category.at("id")] = category.at("name").get<std::string>();
-        for (auto& [id, name] : classIds)
-            name = naming(path, [&, own = name] { return classNamed(own, catalog.classes).id; });
-        std::map<Json, std::vector<std::pair<std::string, Json>>> byImage;
-        for (Json& annotation : file.at("annotations")) {
-            const auto found = classIds.find(annotation.at("category_id"));
-            if (found == classIds.end())
-                throw FileError(path, "uses the category ", dumped(annotation["category_id"]),
-                                " without listing it. Add it to \"categories\".");
-            const Json image = annotation.at("image_id");
-            byImage[image].emplace_back(found->second, std::move(annotation));
-        }
-        const Path folder = imageFolderOf(paths);
+        std::map<Json, CocoImage> byId = groupByImage(file, paths, catalog);
+        const std::vector<Path> folders = imageFoldersOf(paths);
         for (const Json& image : file.at("images")) {
-            const Path name = portablePath(image.at("file_name").get<std::string>());
             const cv::Size stated(image.value("width", 0), image.value("height", 0));
-            const auto annotate = [path, stated, classes = catalog.classes,
-                                   own = std::move(byImage[image.at("id")])](cv::Size size) {
+            const auto own = std::make_shared<const CocoImage>(std::move(byId[image.at("id")]));
+            const auto annotate = [path, stated, own](cv::Size size,
+                                                      const std::vector<ObjectClass>& classes) {
                 requireImageSize(path, stated, size);
-                Annotation result{size, classes, {}, true};
-                for (const auto& entry : own) {
-                    result.objects.push_back({entry.first, "", namingJson(path, kCocoFile, kExportAgain, [&] {
-                                                  return maskOfAnnotation(entry.second, size);
-                                              })});
-                }
-                return result;
+                return Annotation{size, classes,
+                                  namingJson(path, kCocoFile, kExportAgain, [&] { return own->draw(size); }),
+                                  true};
             };
             catalog.entries.push_back(
-                {isThere(folder / name) ? folder / name : folder / name.filename(), {}, annotate});
+                {findIn(folders, image.at("file_name").get<std::string>()), {own->segmentIds}, annotate});
         }
         return catalog;
     });

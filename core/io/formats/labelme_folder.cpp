@@ -65,7 +65,7 @@ Annotation annotationOf(const Path& path, const std::vector<ObjectClass>& classe
 Path imageOf(const Path& path, const LabelmeFile& file, const DatasetPaths& paths) {
     const Path named = portablePath(file.imagePath);
     const Path folder = paths.images.empty() ? path.parent_path() : paths.images;
-    if (paths.images.empty() && isThere(folder / named) && named.has_filename())
+    if (paths.images.empty() && isThere(whereStored(folder / named).file) && named.has_filename())
         return (folder / named).lexically_normal();
     return folder / (named.has_filename() ? named.filename() : Path(path.stem().string() + ".png"));
 }
@@ -86,7 +86,7 @@ public:
             const std::string label =
                 object->classId == kIgnoredClass
                     ? kIgnoredClass
-                    : annotation.classes[annotation.classIndex(object->classId) - 1].name;
+                    : annotation.classes[annotation.classPosition(object->classId)].name;
             const std::vector<Ring> rings = ringsOf(object->mask, RingStyle::Pixels, false);
             for (const Ring& ring : rings) {
                 Json points = Json::array();
@@ -128,7 +128,8 @@ private:
 Catalog readLabelmeFolder(const DatasetPaths& paths, Problems& problems) {
     Catalog catalog;
     std::set<std::string> used;
-    for (const Path& path : listFiles(paths.source, {".json"})) {
+    const bool isFolder = std::filesystem::is_directory(paths.source);
+    for (const Path& path : isFolder ? listFiles(paths.source, {".json"}) : std::vector{paths.source}) {
         collect(problems, [&] {
             const LabelmeFile file = readLabelme(path);
             for (const Shape& shape : file.shapes) used.insert(shape.label);
@@ -138,7 +139,9 @@ Catalog readLabelmeFolder(const DatasetPaths& paths, Problems& problems) {
                 entry.embeddedImage = [path] { return readLabelme(path).imageData; };
         });
     }
-    const Path labels = paths.labels.empty() ? paths.source / "labels.txt" : paths.labels;
+    const Path labels = paths.labels.empty()
+                            ? (isFolder ? paths.source : paths.source.parent_path()) / "labels.txt"
+                            : paths.labels;
     if (!paths.labels.empty() || isThere(labels)) {
         std::vector<std::string> names = readClassNames(catalog.files.emplace_back(labels));
         // A list made only for labelme's window starts with a real class.
@@ -148,11 +151,11 @@ Catalog readLabelmeFolder(const DatasetPaths& paths, Problems& problems) {
     }
     for (const std::string& name : used) {
         if (paths.labels.empty() && name != kIgnoredClass && name != kBackgroundClass)
-            naming(paths.source, [&] { classNamed(name, catalog.classes); });
+            naming(paths.source, [&] { catalog.classId(name); });
     }
     for (CatalogEntry& entry : catalog.entries) {
-        entry.annotate = [path = entry.files[0], classes = catalog.classes,
-                          background = catalog.backgroundName](cv::Size size) {
+        entry.annotate = [path = entry.files[0], background = catalog.backgroundName](
+                             cv::Size size, const std::vector<ObjectClass>& classes) {
             return annotationOf(path, classes, background, size);
         };
     }

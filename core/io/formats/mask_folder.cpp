@@ -2,7 +2,7 @@
 #include <mutex>
 
 #include "core/base/mat_view.h"
-#include "core/base/parallel.h"
+
 #include "core/io/formats/formats.h"
 #include "core/io/images.h"
 #include "core/io/labelme.h"
@@ -30,29 +30,11 @@ Path labelsFileOf(const DatasetPaths& paths, const Path& masks) {
     return {};
 }
 
-/// One mask for each value that `counts` accepts, in ascending order.
-std::vector<RunMask> masksByValue(const cv::Mat1i& values, const std::function<bool(int)>& counts) {
-    std::map<int, std::pair<int, std::vector<std::vector<RunMask::Run>>>> found;
-    for (int y = 0; y < values.rows; ++y) {
-        for (int x = 0, end = 0; x < values.cols; x = end) {
-            while (end < values.cols && values(y, end) == values(y, x)) ++end;
-            if (!counts(values(y, x))) continue;
-            auto& [top, rows] = found.try_emplace(values(y, x), y, 0).first->second;
-            rows.resize(y - top + 1);
-            rows.back().push_back({x, end});
-        }
-    }
-    std::vector<RunMask> masks;
-    masks.reserve(found.size());
-    for (const auto& [value, runs] : found) masks.emplace_back(runs.first, runs.second);
-    return masks;
-}
-
 /// `numbered`, if not empty, tells objects of one class apart.
-std::vector<AnnotatedObject> objectsOf(cv::Mat1b classes, const std::vector<RunMask>& numbered,
+std::vector<AnnotatedObject> objectsOf(cv::Mat1b classes, const std::map<int, RunMask>& numbered,
                                        const std::vector<ObjectClass>& list) {
     std::vector<AnnotatedObject> objects;
-    for (const RunMask& mask : numbered) {
+    for (const auto& [number, mask] : numbered) {
         const cv::Rect frame = mask.bounds();
         cv::Mat1b own(frame.size(), kBackground);
         classes(frame).copyTo(own, mask.pixels(frame));
@@ -69,20 +51,18 @@ std::vector<AnnotatedObject> objectsOf(cv::Mat1b classes, const std::vector<RunM
 Catalog readMasks(const DatasetPaths& paths, const std::vector<Path>& images, const Path& folder,
                   const Path& objectFolder, std::vector<std::string> names, Problems& problems) {
     Catalog catalog{.knowsObjects = fs::is_directory(objectFolder)};
-    const Companions masks(folder, imageExtensions());
+    const Companions masks(folder, listImages(folder));
     const auto coding = std::make_shared<MaskCoding>();
     std::vector<Path> found(images.size());
-    std::vector<Problems> perImage(images.size());
     std::mutex mutex;
-    parallelFor(static_cast<int>(images.size()), [&](int index) {
-        collect(perImage[index], [&] {
-            const RawLabels mask = readRawLabels(masks.find(images[index]));
-            found[index] = mask.path;
-            const std::lock_guard lock(mutex);
-            coding->observe(mask);
-        });
+    collectInParallel(static_cast<int>(images.size()), problems, [&](int index) {
+        const Path path = paths.mayLackMasks ? masks.find(images[index]) : masks.require(images[index]);
+        if (path.empty()) return;
+        const RawLabels mask = readRawLabels(path);
+        found[index] = path;
+        const std::lock_guard lock(mutex);
+        coding->observe(mask);
     });
-    for (const Problems& own : perImage) problems.insert(problems.end(), own.begin(), own.end());
     if (const Path labels = labelsFileOf(paths, folder); !labels.empty())
         names = readClassNames(catalog.files.emplace_back(labels));
     coding->settle(paths.ignored);
@@ -90,6 +70,7 @@ Catalog readMasks(const DatasetPaths& paths, const std::vector<Path>& images, co
     while (std::ssize(names) <= coding->highestClass())
         names.push_back(coding->highestClass() == 1 ? "object" : text("class ", names.size()));
     catalog.nameClasses(names);
+    catalog.requireFewClasses();
     catalog.knowsObjects = catalog.knowsObjects || coding->numbersObjects();
 
     for (size_t index = 0; index < images.size(); ++index) {
@@ -98,18 +79,16 @@ Catalog readMasks(const DatasetPaths& paths, const std::vector<Path>& images, co
         catalog.entries.push_back(
             {images[index],
              {found[index], numbers},
-             [coding, numbers, path = found[index], classes = catalog.classes](cv::Size size) {
+             [coding, numbers, path = found[index]](cv::Size size, const std::vector<ObjectClass>& classes) {
                  const RawLabels raw = readRawLabels(path);
                  requireImageSize(path, raw.values.size(), size);
-                 std::vector<RunMask> numbered;
-                 if (coding->numbersObjects())
-                     numbered = masksByValue(raw.values, [](int value) { return value != 0; });
+                 std::map<int, RunMask> numbered;
+                 if (coding->numbersObjects()) numbered = masksByValue(raw.values);
                  if (fs::exists(numbers)) {
                      const RawLabels objects = readRawLabels(numbers);
                      requireImageSize(numbers, objects.values.size(), size);
-                     numbered = masksByValue(objects.values, [&](int value) {
-                         return value != 0 && (value != kUnmarked || objects.white > kUnmarked);
-                     });
+                     numbered = masksByValue(objects.values);
+                     if (objects.white == kUnmarked) numbered.erase(kUnmarked);
                  }
                  return Annotation{size, classes, objectsOf(coding->classesOf(raw), numbered, classes), true};
              }});
@@ -118,7 +97,7 @@ Catalog readMasks(const DatasetPaths& paths, const std::vector<Path>& images, co
 }
 
 std::vector<Path> imagesIn(const Path& folder) {
-    std::vector<Path> images = listFiles(folder, imageExtensions());
+    std::vector<Path> images = listImages(folder);
     if (images.empty()) throw FileError(folder, "holds no images, so the data set is empty. Add some.");
     return images;
 }
@@ -199,17 +178,19 @@ Catalog readVoc(const DatasetPaths& paths, Problems& problems) {
     std::vector<Path> images = imagesIn(paths.images.empty() ? paths.source / "JPEGImages" : paths.images);
     // Most of VOC's photographs are there for its other tasks.
     std::set<Path> stems;
-    for (const Path& mask : listFiles(masks, imageExtensions())) stems.insert(mask.stem());
+    for (const Path& mask : listImages(masks)) stems.insert(mask.stem());
     std::erase_if(images, [&](const Path& image) { return !stems.contains(image.stem()); });
     return readMasks(paths, images, masks, paths.source / "SegmentationObject",
                      {kVocNames.begin(), kVocNames.end()}, problems);
 }
 
 std::unique_ptr<DatasetWriter> maskFolderWriter(const Catalog& catalog, const Destination& destination) {
+    catalog.requireFewClasses();
     return std::make_unique<MaskFolderWriter>(catalog, destination);
 }
 
 std::unique_ptr<DatasetWriter> vocWriter(const Catalog& catalog, const Destination& destination) {
+    catalog.requireFewClasses();
     return std::make_unique<VocWriter>(catalog, destination);
 }
 

@@ -40,7 +40,7 @@ public:
             const cv::Rect box = object->mask.bounds();
             const cv::Moments moments = cv::moments(object->mask.pixels(box), true);
             rows += text(textCell(image.path.filename().string()), ",", number++, ",",
-                         textCell(annotation.classes[annotation.classIndex(object->classId) - 1].name), ",",
+                         textCell(annotation.classes[annotation.classPosition(object->classId)].name), ",",
                          textCell(object->name));
             for (const double length :
                  {moments.m00 * scale_.pixelSize, perimeterOf(object->mask),

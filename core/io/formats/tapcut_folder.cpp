@@ -1,5 +1,6 @@
 #include "core/io/annotation_file.h"
 #include "core/io/formats/formats.h"
+#include "core/io/image_names.h"
 
 namespace tapcut {
 
@@ -15,7 +16,7 @@ DatasetPaths::Progress progressOf(const Annotation& annotation) {
 
 Catalog readTapcutFolder(const DatasetPaths& paths, Problems& problems) {
     Catalog catalog{.classes = readFolderClasses(paths.source)};
-    for (const Path& image : listFiles(paths.source, imageExtensions())) {
+    for (const Path& image : listImages(paths.source)) {
         collect(problems, [&] {
             const Path path = newestAnnotationOf(image);
             if (!isThere(path)) return;
@@ -27,7 +28,7 @@ Catalog readTapcutFolder(const DatasetPaths& paths, Problems& problems) {
         });
     }
     for (CatalogEntry& entry : catalog.entries) {
-        entry.annotate = [path = entry.files[0], classes = catalog.classes](cv::Size size) {
+        entry.annotate = [path = entry.files[0]](cv::Size size, const std::vector<ObjectClass>& classes) {
             Annotation annotation = decodeAnnotation(path, readFile(path));
             requireImageSize(path, annotation.size, size);
             std::vector<ObjectClass> shared = classes;

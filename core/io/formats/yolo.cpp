@@ -4,6 +4,7 @@
 
 #include "core/io/formats/formats.h"
 #include "core/io/formats/rings.h"
+#include "core/io/image_names.h"
 #include "core/io/json_file.h"
 #include "core/io/labelme.h"
 
@@ -14,11 +15,11 @@ namespace fs = std::filesystem;
 
 std::vector<std::string> namesInYaml(const Path& path) {
     try {
-        const YAML::Node names = YAML::Load(readFile(path).toStdString())["names"];
+        const YAML::Node names = YAML::Load(linesOf(readFile(path)).join('\n').toStdString())["names"];
         if (names.IsSequence()) return names.as<std::vector<std::string>>();
         std::vector<std::string> list;
         for (const auto& [index, name] : names.as<std::map<unsigned, std::string>>()) {
-            while (list.size() < std::min<size_t>(index, kMostClasses))
+            while (list.size() < std::min<size_t>(index, kMostListedClasses))
                 list.push_back(text("class ", list.size()));
             list.push_back(name);
         }
@@ -35,8 +36,7 @@ void findImages(const Path& folder, const Path& labels, int depth,
         std::map<Path, Path> labelFiles;
         for (const Path& file : fs::is_directory(labels) ? listFiles(labels, {".txt"}) : std::vector<Path>())
             labelFiles[file.stem()] = file;
-        for (const Path& image : listFiles(folder, imageExtensions()))
-            found.emplace_back(image, labelFiles[image.stem()]);
+        for (const Path& image : listImages(folder)) found.emplace_back(image, labelFiles[image.stem()]);
     }
     std::set<Path> children;
     for (const fs::directory_entry& entry : fs::directory_iterator(folder)) {
@@ -58,7 +58,7 @@ public:
         const cv::Size2d size = image.annotation.size;
         std::vector<std::string> rows;
         for (const AnnotatedObject* object : exportedObjects(image.annotation)) {
-            std::string& row = rows.emplace_back(text(image.annotation.classIndex(object->classId) - 1));
+            std::string& row = rows.emplace_back(text(image.annotation.classPosition(object->classId)));
             const std::vector<Ring> rings = ringsOf(object->mask, RingStyle::Corners, true);
             for (const cv::Point2f point : rings.front())
                 row += text(std::fixed, std::setprecision(6), " ", point.x / size.width, " ",
@@ -145,7 +145,7 @@ Catalog readYolo(const DatasetPaths& paths, Problems& /*problems*/) {
     if (found.empty() && !paths.images.empty()) findImages(paths.images, root / "labels", 0, found);
     for (const auto& [image, labels] : found) {
         catalog.entries.push_back(
-            {image, {labels}, [path = labels, classes = catalog.classes](cv::Size size) {
+            {image, {labels}, [path = labels](cv::Size size, const std::vector<ObjectClass>& classes) {
                  return Annotation{
                      size, classes,
                      parseYoloRows(path, path.empty() ? QByteArray() : readFile(path), size, classes), true};

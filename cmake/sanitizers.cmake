@@ -1,0 +1,13 @@
+set(TAPCUT_SANITIZE "" CACHE STRING "What to pass to -fsanitize, such as address,undefined")
+option(TAPCUT_FUZZ "Build tapcut_fuzz, which needs clang" OFF)
+
+if(TAPCUT_SANITIZE)
+    set(CMAKE_CXX_FLAGS_RELEASE "-O1 -g1")
+    add_compile_options(-fsanitize=${TAPCUT_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
+    add_compile_definitions(_GLIBCXX_ASSERTIONS)
+    add_link_options(-fsanitize=${TAPCUT_SANITIZE})
+endif()
+if(TAPCUT_FUZZ)
+    add_compile_options(-fsanitize=fuzzer-no-link -fsanitize-ignorelist=${PROJECT_SOURCE_DIR}/tests/fuzz/ignored.txt)
+    add_compile_definitions(TAPCUT_FUZZ)
+endif()

@@ -1,0 +1,166 @@
+#include "core/io/tiff_file.h"
+
+#include <tiffio.h>
+
+#include "core/base/mat_view.h"
+#include "core/io/decode.h"
+
+namespace tapcut {
+namespace {
+
+template <class T>
+T field(TIFF* tiff, uint32_t tag, T fallback) {
+    T value = fallback;
+    TIFFGetField(tiff, tag, &value);
+    return value;
+}
+
+struct SampleLayout {
+    explicit SampleLayout(TIFF* tiff)
+        : bits(field<uint16_t>(tiff, TIFFTAG_BITSPERSAMPLE, 1)),
+          format(field<uint16_t>(tiff, TIFFTAG_SAMPLEFORMAT, SAMPLEFORMAT_UINT)),
+          photometric(field<uint16_t>(tiff, TIFFTAG_PHOTOMETRIC, PHOTOMETRIC_MINISBLACK)),
+          samples(field<uint16_t>(tiff, TIFFTAG_SAMPLESPERPIXEL, 1)),
+          planar(field<uint16_t>(tiff, TIFFTAG_PLANARCONFIG, 1) == PLANARCONFIG_SEPARATE),
+          channels(samples) {
+        uint16_t extras = 0;
+        uint16_t* kinds = nullptr;
+        TIFFGetField(tiff, TIFFTAG_EXTRASAMPLES, &extras, &kinds);
+        if (extras > 0 && kinds[extras - 1] != EXTRASAMPLE_UNSPECIFIED) --channels;
+        channels = std::clamp(channels, 1, 3);
+    }
+
+    bool suitsQt() const {
+        if (photometric > PHOTOMETRIC_RGB || bits < 8) return true;
+        if (format != SAMPLEFORMAT_UINT) return false;
+        if (photometric == PHOTOMETRIC_RGB) return bits == 8 || (bits == 16 && !planar);
+        return bits == 8 && channels == 1;
+    }
+
+    /// OpenCV's depth of the samples as they lie in the file; -1 if it has none.
+    int storedDepth() const {
+        const bool isSigned = format == SAMPLEFORMAT_INT;
+        if (format == SAMPLEFORMAT_IEEEFP) return bits == 16 ? CV_16F : (bits == 32 ? CV_32F : CV_64F);
+        if (bits == 8) return isSigned ? CV_8S : CV_8U;
+        if (bits == 16) return isSigned ? CV_16S : CV_16U;
+        return bits == 32 && isSigned ? CV_32S : -1;
+    }
+
+    bool isKnown() const {
+        if (format > SAMPLEFORMAT_IEEEFP || samples > CV_CN_MAX) return false;
+        return bits == 16 || bits == 32 || bits == 64 || (bits < 16 && format != SAMPLEFORMAT_IEEEFP);
+    }
+
+    int bits;
+    int format;
+    int photometric;
+    int samples;
+    bool planar;
+    int channels;  ///< Those that are read: up to three, without alpha.
+};
+
+template <class T>
+cv::Mat widened(const cv::Mat1b& bytes, int count) {
+    cv::Mat1d values(bytes.rows, count);
+    for (int y = 0; y < bytes.rows; ++y) std::copy_n(bytes.ptr<T>(y), count, values[y]);
+    return values;
+}
+
+/// Cameras pack 10, 12 or 14 bits to a sample, highest bit first.
+cv::Mat unpacked(const cv::Mat1b& bytes, int count, int bits) {
+    cv::Mat1w values(bytes.rows, count);
+    for (int y = 0; y < bytes.rows; ++y) {
+        const uint8_t* next = bytes[y];
+        uint32_t waiting = 0;
+        for (int x = 0, held = 0; x < count; ++x) {
+            for (; held < bits; held += 8) waiting = waiting << 8U | *next++;
+            held -= bits;
+            values(y, x) = waiting >> held & ((1U << bits) - 1);
+        }
+    }
+    return values;
+}
+
+/// The `count` numbers in each row of bytes.
+cv::Mat numbersIn(const cv::Mat1b& bytes, int count, const SampleLayout& layout) {
+    if (const int depth = layout.storedDepth(); depth >= 0) {
+        cv::Mat numbers(bytes.rows, count, depth, bytes.data);
+        if (depth == CV_16F) numbers.convertTo(numbers, CV_32F);
+        return numbers;
+    }
+    if (layout.bits < 16) return unpacked(bytes, count, layout.bits);
+    return layout.bits == 32 ? widened<uint32_t>(bytes, count) : widened<int64_t>(bytes, count);
+}
+
+void turnUpright(cv::Mat& image, int orientation) {
+    const int turn = orientation - 1;
+    if (turn >= 4) image = image.t();
+    if (turn % 4 == 1 || turn % 4 == 2) cv::flip(image, image, 1);
+    if (turn % 4 >= 2) cv::flip(image, image, 0);
+}
+
+}  // namespace
+
+TiffFile::TiffFile(const Path& path) : path_(path) {
+    [[maybe_unused]] static const bool silenced =
+        (TIFFSetErrorHandler(nullptr), TIFFSetWarningHandler(nullptr), true);
+    TIFF* opened = TIFFOpen(path.c_str(), "rm");
+    if (opened == nullptr) return;
+    tiff_.reset(opened, TIFFClose);
+    pages_.push_back(0);
+    for (int directory = 1; TIFFLastDirectory(opened) == 0; ++directory) {
+        // The page that cannot be read still counts, so that a stack that was cut short says so.
+        const bool read = TIFFReadDirectory(opened) != 0;
+        if (!read || (field<uint32_t>(opened, TIFFTAG_SUBFILETYPE, 0) & FILETYPE_REDUCEDIMAGE) == 0)
+            pages_.push_back(directory);
+        if (!read) break;
+    }
+}
+
+cv::Mat TiffFile::readSamples(int directory) const {
+    TIFF* tiff = tiff_.get();
+    if (TIFFSetDirectory(tiff, directory) == 0) throwDamagedImage(path_);
+    const SampleLayout layout(tiff);
+    if (layout.suitsQt()) return {};
+    if (!layout.isKnown())
+        throw FileError(path_, "holds a kind of ", layout.bits,
+                        "-bit sample that tapcut cannot read. Save it with 16 bits, or as floats.");
+    const auto width = field<uint32_t>(tiff, TIFFTAG_IMAGEWIDTH, 0);
+    const auto height = field<uint32_t>(tiff, TIFFTAG_IMAGELENGTH, 0);
+    const bool tiled = TIFFIsTiled(tiff) != 0;
+    const auto tileWidth = tiled ? field<uint32_t>(tiff, TIFFTAG_TILEWIDTH, 0) : width;
+    const auto tileHeight = tiled ? field<uint32_t>(tiff, TIFFTAG_TILELENGTH, 0) : 1;
+    const int together = layout.planar ? 1 : layout.samples;
+    requireSensibleSize(path_, width, height);
+    requireSensibleSize(path_, 1.0 * tileWidth * together, tileHeight);
+    const cv::Size size(static_cast<int>(width), static_cast<int>(height));
+    const cv::Size tile(static_cast<int>(tileWidth), static_cast<int>(tileHeight));
+    if (size.empty() || tile.empty()) throwDamagedImage(path_);
+    cv::Mat1b bytes(tile.height, static_cast<int>(tiled ? TIFFTileRowSize(tiff) : TIFFScanlineSize(tiff)));
+
+    cv::Mat image;
+    for (int first = 0; first < layout.channels; first += together) {
+        std::vector<int> fromTo;
+        for (int sample = first; sample < std::min(first + together, layout.channels); ++sample) {
+            fromTo.push_back(sample - first);
+            fromTo.push_back(layout.channels == 1 ? 0 : 2 - sample);
+        }
+        for (int y = 0; y < size.height; y += tile.height) {
+            for (int x = 0; x < size.width; x += tile.width) {
+                if ((tiled ? TIFFReadTile(tiff, bytes.data, x, y, 0, first)
+                           : TIFFReadScanline(tiff, bytes.data, y, first)) < 0)
+                    throwDamagedImage(path_);
+                const cv::Mat numbers = numbersIn(bytes, tile.width * together, layout).reshape(together);
+                if (image.empty())
+                    image = cv::Mat::zeros(size, CV_MAKETYPE(numbers.depth(), layout.channels == 1 ? 1 : 3));
+                const cv::Rect part = cv::Rect({x, y}, tile) & bounds(image);
+                cv::mixChannels(numbers(cv::Rect({}, part.size())), image(part), fromTo);
+            }
+        }
+    }
+    if (image.depth() == CV_16U && layout.photometric == PHOTOMETRIC_MINISWHITE) image = ~image;
+    turnUpright(image, field<uint16_t>(tiff, TIFFTAG_ORIENTATION, 1));
+    return image;
+}
+
+}  // namespace tapcut

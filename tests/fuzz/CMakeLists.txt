@@ -1,0 +1,3 @@
+add_executable(tapcut_fuzz parsers.cpp json_mutator.cpp)
+target_link_libraries(tapcut_fuzz tapcut_io)
+target_link_options(tapcut_fuzz PRIVATE -fsanitize=fuzzer)

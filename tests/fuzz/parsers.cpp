@@ -1,0 +1,122 @@
+// libFuzzer's way into each reader; the variable PARSER names one. What a reader accepts is then used,
+// because that is where a missing check does harm. Anything but a result or an Error is a fault.
+#include <QCoreApplication>
+#include <QTemporaryDir>
+#include <fstream>
+
+#include "core/infer/solve.h"
+#include "core/io/annotation_file.h"
+#include "core/io/formats/formats.h"
+#include "core/io/images.h"
+#include "core/io/labelme.h"
+#include "core/io/masks.h"
+#include "core/io/model_file.h"
+#include "core/io/npy.h"
+#include "core/segment/labelling.h"
+
+namespace tapcut {
+namespace {
+
+const cv::Size kImageSize(40, 30);
+
+Path scratchFile(const char* name, const QByteArray& bytes) {
+    static const QTemporaryDir folder;
+    Path path = folder.filePath(name).toStdString();
+    std::ofstream(path, std::ios::binary).write(bytes.data(), bytes.size());
+    return path;
+}
+
+void useAnnotation(const Annotation& annotation) {
+    for (const AnnotatedObject& object : annotation.objects) {
+        if ((object.mask.bounds() & cv::Rect({}, annotation.size)) != object.mask.bounds()) std::abort();
+    }
+    classPlane(annotation);
+}
+
+void useDataset(Catalog (*read)(const DatasetPaths&, Problems&), const QByteArray& bytes) {
+    Problems problems;
+    const Catalog catalog = read({.source = scratchFile("input.json", bytes)}, problems);
+    for (const CatalogEntry& entry : catalog.entries)
+        useAnnotation(entry.annotate(kImageSize, catalog.classes));
+}
+
+void fuzzCoco(const QByteArray& bytes) {
+    static const Path segmentIds = [] {
+        const Path path = scratchFile("input.json", {}).parent_path() / "panoptic" / "a.png";
+        writePng(path, colourImage(cv::Mat3b(kImageSize, cv::Vec3b(0, 0, 7))));
+        return Path(path);
+    }();
+    useDataset(readCoco, bytes);
+}
+
+void fuzzLabelme(const QByteArray& bytes) {
+    useDataset(readLabelmeFolder, bytes);
+    for (const Shape& shape : parseLabelme("", bytes).shapes)
+        normalised(promptsOf(shape, kImageSize), kImageSize);
+}
+
+void fuzzYolo(const QByteArray& bytes) {
+    const std::vector<ObjectClass> classes = {{"a", "a"}, {"b", "b"}};
+    useAnnotation({kImageSize, classes, parseYoloRows("", bytes, kImageSize, classes)});
+}
+
+void fuzzAnnotation(const QByteArray& bytes) {
+    const Annotation annotation = decodeAnnotation("", bytes);
+    if (decodeAnnotation("", encodeAnnotation(annotation)) != annotation) std::abort();
+    useAnnotation(annotation);
+    for (const AnnotatedObject& object : annotation.objects) {
+        withFixes(object.mask, object.strokes, annotation.size);
+        normalised(promptsOf(object, annotation.size), annotation.size);
+    }
+}
+
+void fuzzModel(const QByteArray& bytes) {
+    Model model = decodeModel("", bytes);
+    cv::Mat3b image(12, 16);
+    cv::RNG(1).fill(image, cv::RNG::UNIFORM, 0, 256);
+    const Request request{.solver = {.iterations = 3}, .probability = true};
+    for (auto& [kind, recipe] : model.recipes) recipe.workingPixels = std::min(recipe.workingPixels, 400);
+    if (model.automatic) model.automatic->workingPixels = std::min(model.automatic->workingPixels, 400);
+    const bool hasBox = model.recipes.contains(PromptKind::Box);
+    const Model plain = grabCutModel();
+    model.recipes.insert(plain.recipes.begin(), plain.recipes.end());
+    const auto shared = std::make_shared<const Model>(std::move(model));
+    if (hasBox) labelImage(image, shared, {{{.box = cv::Rect(3, 3, 9, 6)}}}, request, false);
+    if (shared->automatic) labelImage(image, shared, {{}}, request, false);
+}
+
+void fuzzImage(const QByteArray& bytes) {
+    sizeOfJpeg("", bytes);
+    const Path image = imagesInFile(scratchFile("input.tif", bytes)).back();
+    readImage(image);
+    readRoughMask(image);
+    const RawLabels raw = readRawLabels(image);
+    MaskCoding coding;
+    coding.observe(raw);
+    coding.settle({});
+    coding.classesOf(raw);
+    readScribbles(image);
+}
+
+void fuzzNpy(const QByteArray& bytes) {
+    const Path path = scratchFile("input.npy", bytes);
+    solve(readEnergy({path, path}), {.iterations = 2}, true);
+}
+
+}  // namespace
+}  // namespace tapcut
+
+extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
+    using namespace tapcut;
+    static const std::map<QByteArray, void (*)(const QByteArray&)> parsers = {
+        {"annotation", fuzzAnnotation}, {"coco", fuzzCoco}, {"image", fuzzImage}, {"labelme", fuzzLabelme},
+        {"model", fuzzModel},           {"npy", fuzzNpy},   {"yolo", fuzzYolo}};
+    static int noArguments = 0;
+    static const QCoreApplication application(noArguments, nullptr);
+    try {
+        parsers.at(qgetenv("PARSER"))({reinterpret_cast<const char*>(data), static_cast<qsizetype>(size)});
+    } catch (const Error&) {
+        // Refusing is right.
+    }
+    return 0;
+}
