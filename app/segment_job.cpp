@@ -7,6 +7,7 @@
 #include "app/console.h"
 #include "app/saved_energy.h"
 #include "core/base/mat_view.h"
+#include "core/base/parallel.h"
 #include "core/io/images.h"
 #include "core/io/model_file.h"
 #include "core/segment/cutout.h"
@@ -173,18 +174,26 @@ Json SegmentJobs::run(const Path& image, const SegmentOutputs& outputs, bool may
                  {"height", pixels.rows},
                  {"object_pixels", cv::countNonZero(result.labels)}});
 
-    writePng(outputs.mask, hasSeveralClasses(objects) ? classImage(result.labels) : maskImage(result.labels),
-             source);
-    for (const auto& [label, path] : maps) {
-        const auto plane = result.probability.find(label);
-        writePng(path,
-                 probabilityImage(plane != result.probability.end() ? plane->second
-                                                                    : cv::Mat1f(pixels.size(), 0.0F)),
-                 source);
+    std::vector<std::function<void()>> writes = {[&] {
+        writePng(outputs.mask,
+                 hasSeveralClasses(objects) ? classImage(result.labels) : maskImage(result.labels), source);
+    }};
+    for (const auto& map : maps) {
+        writes.emplace_back([&] {
+            const auto plane = result.probability.find(map.first);
+            writePng(map.second,
+                     probabilityImage(plane != result.probability.end() ? plane->second
+                                                                        : cv::Mat1f(pixels.size(), 0.0F)),
+                     source);
+        });
     }
-    if (lowerExtension(outputs.probability) == ".npy") writeProbabilityArray(outputs.probability, result);
+    if (lowerExtension(outputs.probability) == ".npy")
+        writes.emplace_back([&] { writeProbabilityArray(outputs.probability, result); });
     if (!outputs.cutout.empty())
-        writePng(outputs.cutout, transparentImage(cutout(pixels, result.labels)), source);
+        writes.emplace_back(
+            [&] { writePng(outputs.cutout, transparentImage(cutout(pixels, result.labels)), source); });
+    // Compressing a large PNG takes about as long as solving.
+    parallelFor(static_cast<int>(writes.size()), [&](int index) { writes[index](); });
     if (!outputs.energy.empty())
         json["infer_command"] =
             saveEnergy(outputs.energy, *result.energy, arguments_.solverAt(result.temperature));

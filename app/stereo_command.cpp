@@ -4,12 +4,21 @@
 #include "app/saved_energy.h"
 #include "core/base/mat_view.h"
 #include "core/features/stereo_energy.h"
+#include "core/infer/expansion.h"
 #include "core/infer/solve.h"
 #include "core/io/html_page.h"
 #include "core/io/images.h"
 
 namespace tapcut {
 namespace {
+
+constexpr int kConfidenceSweeps = 5;  // From the cut, more would change the map by about 0.001 on average.
+
+/// Further ones only shuffle a few undecided pixels.
+int defaultIterations(Method method) {
+    if (!isMarginal(method)) return kCyclesInTiles;
+    return method == Method::Gibbs ? 1000 : 40;
+}
 
 /// The probability of a disparity within one pixel of the chosen one.
 cv::Mat1f confidenceOf(const Solution& solution) {
@@ -62,9 +71,14 @@ int runStereo(const Arguments& arguments) {
     const auto [energy, temperature] =
         (arguments.paperEnergy ? paperStereoEnergy : filteredStereoEnergy)(left, right, disparities);
 
-    // Later sweeps only shuffle a few undecided pixels.
-    const SolverOptions options = arguments.solverAt(temperature, method == Method::Gibbs ? 1000 : 40);
-    const Solution solution = solve(energy, options, wantsConfidence);
+    const SolverOptions options = arguments.solverAt(temperature, defaultIterations(method));
+    Solution solution = solve(energy, options, wantsConfidence && isMarginal(method));
+    if (wantsConfidence && !isMarginal(method)) {
+        solution.probability =
+            MarginalSolver()
+                .solve(energy, arguments.solverAt(temperature, kConfidenceSweeps), &solution.labels)
+                .probability;
+    }
     const double milliseconds = watch.milliseconds();
 
     writeMaps(arguments, solution, disparities);

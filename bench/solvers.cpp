@@ -5,6 +5,7 @@
 #include "core/base/mat_view.h"
 #include "core/base/parallel.h"
 #include "core/features/stereo_energy.h"
+#include "core/infer/expansion.h"
 #include "core/infer/solve.h"
 #include "core/io/html_page.h"
 #include "core/io/images.h"
@@ -122,9 +123,10 @@ void stereo(const Path& data) {
         const cv::Mat3b right = readImage(folder / "right.png");
         cv::Mat1f disparity;
         const double ours = bestOf(2, [&] {
-            disparity = asMat(
-                solve(filteredStereoEnergy(left, right, estimateDisparities(left, right)).energy, {}, false)
-                    .labels);
+            disparity =
+                asMat(solve(filteredStereoEnergy(left, right, estimateDisparities(left, right)).energy,
+                            {.iterations = kCyclesInTiles}, false)
+                          .labels);
         });
         report(name, ours, text(fixed(badPercent(disparity, folder, greyPerPixel), 2), "% bad"));
         const cv::Ptr<cv::StereoSGBM> peer =

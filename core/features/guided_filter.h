@@ -1,24 +1,34 @@
 #pragma once
 
-#include "core/features/plane_math.h"
+#include <Eigen/Core>
+#include <opencv2/core.hpp>
+#include <span>
+
+#include "core/base/plane.h"
 
 namespace tapcut {
 
-/// Smooths planes without crossing a colour image's edges (He, Sun and Tang, 2010).
+/// Smooths planes without crossing a colour image's edges (He, Sun and Tang, 2010). Windows are cut off at
+/// the image's border.
 class GuidedFilter {
 public:
     /// `epsilon` is the colour variance, in squared grey levels, below which an area counts as flat.
     GuidedFilter(const cv::Mat3b& guide, int radius, float epsilon);
 
-    cv::Mat1f operator()(const cv::Mat1f& plane) const;
+    /// In place, on all threads.
+    void apply(std::span<Plane<float>> planes) const;
 
 private:
-    cv::Mat4f mean(const cv::Mat4f& plane) const;
+    struct Statistics {
+        Eigen::Vector3f mean;
+        Eigen::Matrix3f inverseCovariance;
+    };
+
+    void applyToFour(std::span<Plane<float>> planes) const;
 
     int radius_;
-    cv::Mat4f colours_;  ///< With a 1 after each, so that one product gives every sum that is needed.
-    cv::Mat4f means_;
-    std::vector<Eigen::Matrix4f> inverses_;  ///< Of each window's colour covariance.
+    Plane<Eigen::Vector4f> colours_;  ///< With a 1 at the end.
+    Plane<Statistics> windows_;
 };
 
 }  // namespace tapcut

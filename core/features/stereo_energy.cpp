@@ -18,17 +18,18 @@ constexpr float kOcclusionPull = 0.02F;
 constexpr float kOcclusionTrust = 0.3F;
 constexpr float kTemperature = 0.05F;
 
-/// Fills each disparity's plane with cost(y, xLeft, xRight). Columns that the right image lacks repeat
+/// Fills each disparity's plane with costInRow(y)(xLeft, xRight). Columns that the right image lacks repeat
 /// the first that it has.
-template <class Cost>
-Volume matchAll(cv::Size size, int disparities, Cost cost) {
+template <class CostInRow>
+Volume matchAll(cv::Size size, int disparities, CostInRow costInRow) {
     Volume volume(disparities);
     parallelFor(disparities, [&](int d) {
         Plane<float>& plane = volume[d] = Plane<float>(size.width, size.height);
         const int first = std::min(d, size.width - 1);
         for (int y = 0; y < size.height; ++y) {
-            float* row = plane.row(y);
-            for (int x = first; x < size.width; ++x) row[x] = cost(y, x, x - first);
+            float* __restrict row = plane.row(y);
+            const auto cost = costInRow(y);
+            for (int x = first, width = size.width; x < width; ++x) row[x] = cost(x, x - first);
             std::fill_n(row, first, row[first]);
         }
     });
@@ -56,9 +57,10 @@ struct HalfPixelRange {
 
 struct Descriptors {
     explicit Descriptors(const cv::Mat3b& image) : census(image.size(), 0) {
-        image.convertTo(colours, CV_32F);
+        const cv::Mat3f bgr = image;
+        cv::split(bgr, colours);
         cv::Mat1f grey;
-        cv::cvtColor(colours, grey, cv::COLOR_BGR2GRAY);
+        cv::cvtColor(bgr, grey, cv::COLOR_BGR2GRAY);
         cv::Sobel(grey, gradient, CV_32F, 1, 0, 1, 0.5);
         cv::Mat1f padded;
         cv::copyMakeBorder(grey, padded, 2, 2, 2, 2, cv::BORDER_REPLICATE);
@@ -67,7 +69,17 @@ struct Descriptors {
         }
     }
 
-    cv::Mat3f colours;
+    struct Row {
+        const float* blue;
+        const float* green;
+        const float* red;
+        const float* gradient;
+        const int* census;
+    };
+
+    Row row(int y) const { return {colours[0][y], colours[1][y], colours[2][y], gradient[y], census[y]}; }
+
+    std::vector<cv::Mat1f> colours;
     cv::Mat1f gradient;
     cv::Mat1i census;
 };
@@ -76,25 +88,37 @@ int bitsSet(uint32_t bits) {
     // std::popcount is a library call without a -march flag; this form vectorises.
     bits -= bits >> 1U & 0x55555555U;
     bits = (bits & 0x33333333U) + (bits >> 2U & 0x33333333U);
-    return static_cast<int>(((bits + (bits >> 4U)) & 0x0f0f0f0fU) * 0x01010101U >> 24U);
+    bits = (bits + (bits >> 4U)) & 0x0f0f0f0fU;
+    bits += bits >> 8U;
+    return static_cast<int>((bits + (bits >> 16U)) & 0xffU);
 }
 
 /// Costs from 0 to about 1.
 Volume filteredCosts(const cv::Mat3b& left, const cv::Mat3b& right, int disparities) {
-    const Descriptors a(left);
-    const Descriptors b(right);
-    Volume volume = matchAll(left.size(), disparities, [&](int y, int x, int other) {
-        const cv::Vec3f difference = a.colours(y, x) - b.colours(y, other);
-        const float colour =
-            (std::abs(difference[0]) + std::abs(difference[1]) + std::abs(difference[2])) / 3;
-        const float gradient = std::abs(a.gradient(y, x) - b.gradient(y, other));
-        const auto census = static_cast<float>(bitsSet(a.census(y, x) ^ b.census(y, other)));
-        return 0.3F * std::min(colour / 10, 1.0F) + 0.45F * std::min(gradient / 2, 1.0F) +
-               0.25F * std::min(census / 8, 1.0F);
+    const Descriptors own(left);
+    const Descriptors others(right);
+    Volume volume = matchAll(left.size(), disparities, [&](int y) {
+        return [a = own.row(y), b = others.row(y)](int x, int other) {
+            const auto capped = [](float value) { return value < 1 ? value : 1; };
+            const float colour = std::abs(a.blue[x] - b.blue[other]) + std::abs(a.green[x] - b.green[other]) +
+                                 std::abs(a.red[x] - b.red[other]);
+            const float gradient = std::abs(a.gradient[x] - b.gradient[other]);
+            const auto census = static_cast<float>(bitsSet(a.census[x] ^ b.census[other]));
+            return 0.3F * capped(colour * (1 / 30.0F)) + 0.45F * capped(gradient / 2) +
+                   0.25F * capped(census / 8);
+        };
     });
-    const GuidedFilter filter(left, 4, 6.5F);
-    parallelFor(disparities, [&](int d) { filter(asMat(volume[d])).copyTo(asMat(volume[d])); });
+    GuidedFilter(left, 4, 6.5F).apply(volume);
     return volume;
+}
+
+void keepCheaper(const float* costs, int disparity, int count, float* __restrict lowest,
+                 int* __restrict best) {
+    for (int x = 0; x < count; ++x) {
+        const int cheaper = costs[x] < lowest[x] ? -1 : 0;
+        best[x] = (disparity & cheaper) | (best[x] & ~cheaper);
+        lowest[x] = costs[x] < lowest[x] ? costs[x] : lowest[x];
+    }
 }
 
 /// Each pixel's cheapest disparity, or -1 if its match in the right image prefers another.
@@ -105,14 +129,10 @@ cv::Mat1i mutualMatches(const Volume& volume) {
         std::vector<float> lowestFromRight = lowest;
         std::vector<int> fromRight(matches.cols);
         for (int d = 0; d < std::ssize(volume); ++d) {
-            for (int x = 0; x < matches.cols; ++x) {
-                const float cost = volume[d](x, y);
-                if (cost < lowest[x]) matches(y, x) = d;
-                lowest[x] = std::min(lowest[x], cost);
-                if (x < d || cost >= lowestFromRight[x - d]) continue;
-                lowestFromRight[x - d] = cost;
-                fromRight[x - d] = d;
-            }
+            const float* costs = volume[d].row(y);
+            keepCheaper(costs, d, matches.cols, lowest.data(), matches[y]);
+            if (d < matches.cols)
+                keepCheaper(costs + d, d, matches.cols - d, lowestFromRight.data(), fromRight.data());
         }
         for (int x = 0; x < matches.cols; ++x) {
             const int d = matches(y, x);
@@ -127,14 +147,25 @@ cv::Mat1i mutualMatches(const Volume& volume) {
 void muteOcclusions(Volume& volume) {
     const cv::Mat1i matches = mutualMatches(volume);
     parallelFor(matches.rows, [&](int y) {
+        std::vector<float> trust(matches.cols, 1);
+        std::vector<float> pull(matches.cols);
+        std::vector<float> farther(matches.cols);
         for (int start = 0, end = 0; start < matches.cols; start = end + 1) {
             for (end = start; end < matches.cols && matches(y, end) < 0;) ++end;
-            const int farther = std::min(start > 0 ? matches(y, start - 1) : INT_MAX,
-                                         end < matches.cols ? matches(y, end) : INT_MAX);
-            for (int d = 0; end > start && d < std::ssize(volume); ++d) {
-                const float bias = kOcclusionPull * static_cast<float>(std::min(std::abs(d - farther), 2));
-                for (int x = start; x < end; ++x) volume[d](x, y) = kOcclusionTrust * volume[d](x, y) + bias;
+            for (int x = start; x < end; ++x) {
+                trust[x] = kOcclusionTrust;
+                pull[x] = kOcclusionPull;
+                farther[x] = static_cast<float>(std::min(start > 0 ? matches(y, start - 1) : INT_MAX,
+                                                         end < matches.cols ? matches(y, end) : INT_MAX));
             }
+        }
+        for (float d = 0; Plane<float> & plane : volume) {
+            float* __restrict costs = plane.row(y);
+            for (int x = 0, width = matches.cols; x < width; ++x) {
+                const float distance = std::abs(d - farther[x]);
+                costs[x] = trust[x] * costs[x] + pull[x] * (distance < 2 ? distance : 2);
+            }
+            ++d;
         }
     });
 }
@@ -144,13 +175,15 @@ void muteOcclusions(Volume& volume) {
 StereoEnergy paperStereoEnergy(const cv::Mat3b& left, const cv::Mat3b& right, int disparities) {
     const HalfPixelRange a(left);
     const HalfPixelRange b(right);
-    Volume costs = matchAll(left.size(), disparities, [&](int y, int x, int other) {
-        float sum = 0;
-        for (int channel = 0; channel < 3; ++channel) {
-            sum += std::min(a.distance(y, x, channel, b.value(y, other)[channel]),
-                            b.distance(y, other, channel, a.value(y, x)[channel]));
-        }
-        return sum;
+    Volume costs = matchAll(left.size(), disparities, [&](int y) {
+        return [&, y](int x, int other) {
+            float sum = 0;
+            for (int channel = 0; channel < 3; ++channel) {
+                sum += std::min(a.distance(y, x, channel, b.value(y, other)[channel]),
+                                b.distance(y, other, channel, a.value(y, x)[channel]));
+            }
+            return sum;
+        };
     });
     return {
         {std::move(costs), {{{2, {left.cols, left.rows, 20}}, {2, truncatedLinearTable(disparities, 2)}}}},

@@ -1,36 +1,156 @@
 #include "core/infer/expansion.h"
 
-#include <algorithm>
+#include <array>
+#include <numeric>
+#include <utility>
 
-#include "core/infer/grid_cut.h"
+#include "core/base/parallel.h"
+#include "core/infer/expansion_move.h"
 
 namespace tapcut {
 namespace {
 
-/// Fills `move` with the choice between keeping a pixel's label (0) and switching it to alpha (1).
-void buildMove(const Energy& energy, const Plane<Label>& labels, int alpha, BinaryEnergy& move) {
-    for (size_t i = 0; i < labels.size(); ++i)
-        move.bias[i] = energy.unary[labels[i]][i] - energy.unary[alpha][i];
-    for (int d = 0; d < energy.directions(); ++d) {
-        forEachEdge(energy.width(), energy.height(), d, [&](size_t i, size_t j) {
-            const float keepBoth = energy.pairCost(i, d, labels[i], labels[j]);
-            const float switchBoth = energy.pairCost(i, d, alpha, alpha);
-            const float switchOwn = energy.pairCost(i, d, alpha, labels[j]);
-            const float switchOther = energy.pairCost(i, d, labels[i], alpha);
-            const float disagreement = (switchOwn + switchOther - keepBoth - switchBoth) / 2;
-            // Dropping a negative weight overcharges the mixed choices, which keeps the move safe.
-            float weight = std::max(disagreement, 0.0F);
-            if (labels[i] == alpha || labels[j] == alpha) {
-                weight = 0;
-                move.bias[i] += keepBoth - switchOwn;
-                move.bias[j] += keepBoth - switchOther;
-            } else {
-                move.bias[i] += keepBoth - switchOwn + disagreement;
-                move.bias[j] += keepBoth - switchOther + disagreement;
+constexpr int kTileSide = 48;
+constexpr int kReach = 6;        // How far beyond the promising pixels a move in a tile may go.
+constexpr int kMovesAtOnce = 4;  // Fixed, so that the result does not depend on the number of threads.
+
+/// Expansion within one tile, whose graphs stay in the cache and need few of the labels.
+class TileExpansion {
+public:
+    TileExpansion(const Energy& energy, Plane<Label>& labels, Window tile)
+        : energy_(energy),
+          labels_(labels),
+          tile_(tile),
+          own_(tile.right - tile.left, tile.bottom - tile.top),
+          withEdges_(own_) {}
+
+    /// Until no label gains anything.
+    void run(const Cancel& cancel) {
+        measure(tile_);
+        const std::vector<int> uses = labelUses();
+        std::vector<int> order(uses.size());
+        std::iota(order.begin(), order.end(), 0);
+        // The common labels clear the noise away, which leaves the others little to do.
+        std::stable_sort(order.begin(), order.end(), [&](int a, int b) { return uses[a] > uses[b]; });
+        std::vector<Window> untried(order.size(), tile_);
+        for (size_t turn = 0, idle = 0; idle < order.size() && !cancel.requested(); ++turn, ++idle) {
+            const int alpha = order[turn % order.size()];
+            // A label that is nowhere near can save no edge.
+            const Window promising =
+                cheaperPart(alpha, uses[alpha] > 0 ? withEdges_ : own_, std::exchange(untried[alpha], {}));
+            if (promising.empty()) continue;
+            move_.plan(energy_, labels_, alpha, promising.grown(kReach) & tile_);
+            const Window changed = move_.apply(energy_, labels_);
+            if (changed.empty()) continue;
+            const Window affected = changed.grown(1) & tile_;
+            measure(affected);
+            for (Window& window : untried) window = window | affected;
+            untried[alpha] = {};
+            idle = 0;
+        }
+    }
+
+private:
+    /// In the tile and the ring around it.
+    std::vector<int> labelUses() const {
+        std::vector<int> uses(energy_.labels());
+        const Window frame = tile_.grown(1) & wholeGrid(energy_);
+        for (int y = frame.top; y < frame.bottom; ++y) {
+            for (int x = frame.left; x < frame.right; ++x) ++uses[labels_(x, y)];
+        }
+        return uses;
+    }
+
+    void measure(Window window) {
+        for (int y = window.top; y < window.bottom; ++y) {
+            for (int x = window.left; x < window.right; ++x) {
+                float cost = own_(x - tile_.left, y - tile_.top) = energy_.unary[labels_(x, y)](x, y);
+                forEachEdgeAt(energy_, labels_, x, y, [&](size_t pixel, int d, int own, int other) {
+                    if (own != other) cost += energy_.pairCost(pixel, d, own, other) / 2;
+                });
+                withEdges_(x - tile_.left, y - tile_.top) = cost;
             }
-            move.weights[d][i] = weight;
+        }
+    }
+
+    /// The bounds of the pixels that pay more than alpha would cost them.
+    Window cheaperPart(int alpha, const Plane<float>& paid, Window window) const {
+        Window part;
+        for (int y = window.top; y < window.bottom; ++y) {
+            const float* now = paid.row(y - tile_.top) + window.left - tile_.left;
+            const float* then = energy_.unary[alpha].row(y) + window.left;
+            int first = 0;
+            int end = window.right - window.left;
+            int found = 0;
+            for (int x = 0; x < end; ++x) found += then[x] < now[x] ? 1 : 0;
+            if (found == 0) continue;
+            while (then[first] >= now[first]) ++first;
+            while (then[end - 1] >= now[end - 1]) --end;
+            part = part | Window{window.left + first, y, window.left + end, y + 1};
+        }
+        return part;
+    }
+
+    const Energy& energy_;
+    Plane<Label>& labels_;
+    Window tile_;
+    Plane<float> own_;        ///< Each pixel's unary cost.
+    Plane<float> withEdges_;  ///< And its half of the edges that are cut.
+    ExpansionMove move_;
+};
+
+/// Runs the tiles for which `wanted` holds, in four turns, so that those that run together do not touch.
+void expandInTiles(const Energy& energy, int shift, const Cancel& cancel, Plane<Label>& labels,
+                   const std::function<bool(Window)>& wanted) {
+    for (int turn = 0; turn < 4; ++turn) {
+        std::vector<Window> tiles;
+        for (int y = turn / 2 * kTileSide - shift; y < energy.height(); y += 2 * kTileSide) {
+            for (int x = turn % 2 * kTileSide - shift; x < energy.width(); x += 2 * kTileSide)
+                tiles.push_back(Window{x, y, x + kTileSide, y + kTileSide} & wholeGrid(energy));
+        }
+        parallelFor(static_cast<int>(tiles.size()), [&](int index) {
+            if (wanted(tiles[index])) TileExpansion(energy, labels, tiles[index]).run(cancel);
         });
     }
+}
+
+bool differIn(Window window, const Plane<Label>& a, const Plane<Label>& b) {
+    for (int y = window.top; y < window.bottom; ++y) {
+        if (!std::equal(a.row(y) + window.left, a.row(y) + window.right, b.row(y) + window.left)) return true;
+    }
+    return false;
+}
+
+/// Follows up the changes since `before` in their tiles, which spares cycles over the whole grid.
+bool settleChanges(const Energy& energy, const Plane<Label>& before, const Cancel& cancel,
+                   Plane<Label>& labels) {
+    const Plane<Label> start = labels;
+    for (const int shift : {0, kTileSide / 2})
+        expandInTiles(energy, shift, cancel, labels,
+                      [&](Window tile) { return differIn(tile, labels, before); });
+    return labels != start;
+}
+
+/// Tries each label that has not failed since the labels last changed. False once there is none.
+bool expandOverGrid(const Energy& energy, const Cancel& cancel,
+                    std::array<ExpansionMove, kMovesAtOnce>& moves, std::vector<bool>& failed,
+                    Plane<Label>& labels) {
+    for (int next = 0; next < energy.labels() && !cancel.requested();) {
+        std::vector<int> alphas;
+        for (; next < energy.labels() && alphas.size() < moves.size(); ++next) {
+            if (!failed[next]) alphas.push_back(next);
+        }
+        parallelFor(static_cast<int>(alphas.size()),
+                    [&](int index) { moves[index].plan(energy, labels, alphas[index], wholeGrid(energy)); });
+        bool upToDate = true;
+        for (size_t index = 0; index < alphas.size(); ++index) {
+            const bool changed = !moves[index].apply(energy, labels).empty();
+            if (changed) failed.assign(failed.size(), false);
+            failed[alphas[index]] = upToDate;
+            upToDate = upToDate && !changed;
+        }
+    }
+    return std::find(failed.begin(), failed.end(), false) != failed.end();
 }
 
 }  // namespace
@@ -49,32 +169,22 @@ Plane<Label> cheapestLabels(const Energy& energy) {
 }
 
 Summary expand(const Energy& energy, const SolverOptions& options, Plane<Label>& labels) {
-    const Plane<float> zeros(energy.width(), energy.height());
-    BinaryEnergy move{zeros, {static_cast<size_t>(energy.directions()), zeros}};
-    GridCut cut;
     Summary summary;
-    double lowest = evaluate(energy, labels);
-    int exhausted = 0;  // Labels in a row that have nothing more to gain.
-    for (int attempt = 0; exhausted < energy.labels(); ++attempt) {
-        const int alpha = attempt % energy.labels();
+    std::vector<bool> failed(energy.labels());
+    std::array<ExpansionMove, kMovesAtOnce> moves;
+    for (bool more = true; more; ++summary.iterations) {
+        if (summary.iterations == options.iterations) summary.stop = Stop::IterationLimit;
         if (options.cancel.requested()) summary.stop = Stop::Cancelled;
-        if (alpha == 0 && summary.iterations == options.iterations) summary.stop = Stop::IterationLimit;
         if (summary.stop != Stop::Converged) break;
-        if (alpha == 0) ++summary.iterations;
-
-        buildMove(energy, labels, alpha, move);
-        cut.forget();
-        const Plane<uint8_t> switches = cut.solve(move);
-        Plane<Label> moved = labels;
-        for (size_t i = 0; i < moved.size(); ++i)
-            moved[i] = switches[i] != 0 ? static_cast<Label>(alpha) : moved[i];
-        ++exhausted;
-        if (moved == labels) continue;
-        if (const double candidate = evaluate(energy, moved); candidate < lowest) {
-            lowest = candidate;
-            labels = std::move(moved);
-            exhausted = 1;
+        if (summary.iterations < kCyclesInTiles) {
+            expandInTiles(energy, summary.iterations * kTileSide / kCyclesInTiles, options.cancel, labels,
+                          [](Window) { return true; });
+            continue;
         }
+        const Plane<Label> before = labels;
+        more = expandOverGrid(energy, options.cancel, moves, failed, labels);
+        if (more && settleChanges(energy, before, options.cancel, labels))
+            failed.assign(failed.size(), false);
     }
     return summary;
 }

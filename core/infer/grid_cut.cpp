@@ -4,7 +4,9 @@
 #include <maxflow.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
+#include <utility>
 
 #include "core/base/error.h"
 #include "core/base/memory.h"
@@ -93,7 +95,7 @@ public:
         stale_ = true;  // In case growing throws.
         Plane<uint8_t> labels = preferredLabels(energy);
         for (int round = 0;; ++round) {
-            if (!blocks_.empty()) cut(labels);
+            if (!blocks_.empty()) cut(labels, round > 0 && hasTrees_);
             const std::vector<Block> unproven = unprovenBlocks(labels, firstNode_);
             if (unproven.empty()) break;
             // Reaching further each round bounds the rounds when a wide region has to change its label.
@@ -197,28 +199,35 @@ private:
         firstNode_(block.x, block.y) = first;
         blocks_.push_back(block);
         biases_.resize(first + kBlockNodes);
-        const auto link = [&](int from, int to, int x, int y, int direction) {
-            const float weight = energy.weights[direction](x, y);
-            const Capacity both = capacity(weight);
-            graph_->add_edge(from, to, both, both);
-            edges_.push_back({4 * static_cast<uint32_t>(y * width_ + x) + direction, weight});
-        };
+        const int left = block.x * kBlock;
+        const int top = block.y * kBlock;
+        // The nodes of the block and of the ring around it, which spares a search for each edge.
+        std::array<std::array<int, kBlock + 2>, kBlock + 2> nodes;
+        for (int y = -1; y <= kBlock; ++y) {
+            for (int x = -1; x <= kBlock; ++x) nodes[y + 1][x + 1] = nodeAt(left + x, top + y);
+        }
+        const int columns = std::min(kBlock, width_ - left);
+        const int rows = std::min(kBlock, height_ - top);
         forEachNode(block, [&](int node, int x, int y) {
             biases_[node] = energy.bias(x, y);
             addBias(node, capacity(biases_[node]));
-            for (int d = 0; d < directions_; ++d) {
-                const Offset step = kDirections[d];
-                if (const int ahead = nodeAt(x + step.dx, y + step.dy); ahead != kAbsent) {
-                    link(node, ahead, x, y, d);
-                    touch(ahead);
-                }
-                if (const int behind = nodeAt(x - step.dx, y - step.dy);
-                    behind != kAbsent && behind < first) {
-                    link(behind, node, x - step.dx, y - step.dy, d);
-                    touch(behind);
+        });
+        for (int d = 0; d < directions_; ++d) {
+            const auto [dx, dy] = kDirections[d];
+            const float* weights = energy.weights[d].row(0);
+            for (int y = -dy; y < rows; ++y) {
+                for (int x = std::min(-dx, 0); x < columns + std::max(-dx, 0); ++x) {
+                    const int from = nodes[y + 1][x + 1];
+                    const int to = nodes[y + 1 + dy][x + 1 + dx];
+                    if (std::min(from, to) == kAbsent || std::max(from, to) < first) continue;
+                    const auto pixel = static_cast<uint32_t>((top + y) * width_ + left + x);
+                    const Capacity both = capacity(weights[pixel]);
+                    graph_->add_edge(from, to, both, both);
+                    edges_.push_back({4 * pixel + d, weights[pixel]});
+                    if (std::min(from, to) < first) touch(std::min(from, to));
                 }
             }
-        });
+        }
     }
 
     void updateBiases(const BinaryEnergy& energy) {
@@ -253,13 +262,23 @@ private:
         }
     }
 
-    void cut(Plane<uint8_t>& labels) {
-        graph_->maxflow(hasTrees_);
-        hasTrees_ = true;
-        for (const Block block : blocks_) {
-            forEachNode(block, [&](int node, int x, int y) {
-                labels(x, y) = graph_->what_segment(node, Graph::SINK) == Graph::SOURCE ? 1 : 0;
-            });
+    /// With `changesOnly`, the labels are those of the last cut, and preferred ones where the graph has
+    /// grown.
+    void cut(Plane<uint8_t>& labels, bool changesOnly) {
+        const auto read = [&](int node, int x, int y) {
+            labels(x, y) = graph_->what_segment(node, Graph::SINK) == Graph::SOURCE ? 1 : 0;
+        };
+        if (!changesOnly) {
+            graph_->maxflow(std::exchange(hasTrees_, true));
+            for (const Block block : blocks_) forEachNode(block, read);
+            return;
+        }
+        maxflow::Block<Graph::node_id> changed(1024, [](const char*) { throw std::bad_alloc(); });
+        graph_->maxflow(true, &changed);
+        for (const Graph::node_id* node = changed.ScanFirst(); node != nullptr; node = changed.ScanNext()) {
+            graph_->remove_from_changed_list(*node);
+            const Block block = blocks_[*node / kBlockNodes];
+            read(*node, block.x * kBlock + *node % kBlock, block.y * kBlock + *node % kBlockNodes / kBlock);
         }
     }
 

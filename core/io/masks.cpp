@@ -47,14 +47,17 @@ cv::Mat1b convertValues(const RawLabels& raw, Convert convert) {
     cv::Mat1b result(raw.values.size());
     int64_t last = INT64_MIN;
     uint8_t converted = 0;
-    for (size_t i = 0; i < result.total(); ++i) {
-        const int value = raw.values[0][i];
-        if (!raw.transparent.empty() && raw.transparent[0][i] != 0) {
-            result[0][i] = kUnmarked;
+    const int* values = raw.values[0];
+    const uint8_t* transparent = raw.transparent.data;
+    uint8_t* out = result[0];
+    for (size_t i = 0, count = result.total(); i < count; ++i) {
+        const int value = values[i];
+        if (transparent != nullptr && transparent[i] != 0) {
+            out[i] = kUnmarked;
             continue;
         }
         if (value != std::exchange(last, value)) converted = convert(value);
-        result[0][i] = converted;
+        out[i] = converted;
     }
     return result;
 }

@@ -20,8 +20,9 @@ cv::Mat1b finishAtFullSize(const cv::Mat1b& coarse, const std::vector<uint8_t>& 
         cv::Mat1f score;
         cv::Mat1b(coarse == label).convertTo(score, CV_32F, 2 * kCertain / 255, -kCertain);
         const auto baseline = std::make_shared<Baseline>(makeBaseline({{}, size}, score));
-        const Segmentation own = segmenter.update({.marks = oneAgainstTheRest(marks, label)},
-                                                  {.solver = {.cancel = cancel}, .baseline = baseline});
+        const Segmentation own =
+            segmenter.update({.marks = oneAgainstTheRest(marks, label)},
+                             {.solver = {.cancel = cancel}, .baseline = baseline, .enlargesBaseline = true});
         if (own.summary.stop != Stop::Cancelled) labels.setTo(label, own.wholeMask());
     }
     if (!marks.empty()) marks.copyTo(labels, marks != kUnmarked);
@@ -36,9 +37,7 @@ bool hasFurtherClasses(const cv::Mat1b& marks) {
 
 Scene buildScene(const Pyramid& pyramid, const std::shared_ptr<const Model>& model, const cv::Mat1b& marks,
                  const cv::Mat1b& rough) {
-    // Without a boundary network nothing could finish a reduced result.
-    const cv::Size size =
-        model->recipes.at(PromptKind::Marks).boundary.empty() ? pyramid.size() : previewSize(pyramid.size());
+    const cv::Size size = previewSize(pyramid.size());
     const auto reduced = std::make_shared<Pyramid>(pyramid.sample(pyramid.bounds(), size));
     const cv::Mat1b ownMarks = resizedMarks(marks, size);
     const cv::Mat1b ownRough = resizedLabels(rough, size);

@@ -15,6 +15,7 @@ constexpr double kLargestWholeImage = 600'000;
 constexpr double kPreviewPixels = 250'000;
 constexpr double kLargestEnlargement = 12;  // In pixels; the boundary network has seen no more.
 constexpr double kBytesPerPixel = 50;
+constexpr double kBeyondBand = 0.98 * kCertain;  // Of a softened cut: about 2.5 pixels from its boundary.
 
 /// A frame that holds all that is likely to be object.
 cv::Rect likelyFrame(const Estimate& estimate, const Prompts& prompts, cv::Rect image) {
@@ -83,7 +84,7 @@ Estimate Segmenter::coarseEstimate(const Prompts& prompts, const Recipe& recipe,
 
 std::pair<View, Estimate> Segmenter::firstFineStep(const Prompts& prompts, const Recipe& recipe,
                                                    const Request& request, Segmentation& result) {
-    const bool hasBaseline = request.baseline && !recipe.boundary.empty();
+    const bool hasBaseline = request.baseline && (!recipe.boundary.empty() || request.enlargesBaseline);
     if (hasBaseline && request.stroke.empty()) {
         result.baseline = request.baseline;
         const View view(*pyramid_, prompts, result.baseline->frame, result.baseline->score.size());
@@ -122,6 +123,14 @@ void Segmenter::buildEnergy(const View& view, const Estimate& estimate, const Re
     reusableBias_ =
         recipe.boundary.empty() && bothKnown && bias.total() <= kLargestWholeImage ? bias : cv::Mat1f();
     cut_.forget();  // Every bias has changed, and the boundary may have moved out of the old graph.
+}
+
+void Segmenter::pinOutsideBand(const Estimate& coarser, const Recipe& recipe) {
+    cv::Mat1f bias = asMat(energy_.bias);
+    const cv::Mat1f score = reframe(coarser.score, coarser.frame, frame_, bias.size(), 0);
+    bias.setTo(recipe.energy.markCost, score > kBeyondBand);
+    bias.setTo(-recipe.energy.markCost, score < -kBeyondBand);
+    reusableBias_.release();
 }
 
 Plane<uint8_t> Segmenter::cutEnergy(const View& view, const Recipe& recipe) {
@@ -174,24 +183,27 @@ Segmentation Segmenter::update(const Prompts& given, const Request& request) {
     };
     auto [view, estimate] = firstFineStep(prompts, recipe, request, result);
     if (cancelled()) return result;
-    const bool enlarges = result.baseline != nullptr;
+    buildEnergy(view, estimate, recipe);
     while (!request.preview && view.size() != view.frame.size()) {
         requireMemory(kBytesPerPixel * view.frame.area(), "Segmenting this image",
                       "Use a smaller image or a box.");
-        if (enlarges) {
-            buildEnergy(view, estimate, recipe);
-            estimate = softened(cutEnergy(view, recipe), view);
-        }
+        if (request.enlargesBaseline && recipe.boundary.empty() && view.size() == estimate.score.size())
+            pinOutsideBand(estimate, recipe);
+        const Estimate coarser = softened(cutEnergy(view, recipe), view);
         if (cancelled()) return result;
         const double growth = view.frame.area() / static_cast<double>(view.image.total());
-        const double steps = enlarges ? std::ceil(std::log(growth) / std::log(kLargestEnlargement)) : 1;
+        const double steps = std::ceil(std::log(growth) / std::log(kLargestEnlargement));
         const double pixels = static_cast<double>(view.image.total()) * std::pow(growth, 1 / steps);
         view = View(*pyramid_, prompts, view.frame,
                     steps <= 1 ? view.frame.size() : scaledToPixels(view.frame.size(), pixels));
-        if (enlarges) estimate = {view.frame, view.image, enlargedScore(recipe.boundary, estimate, view)};
+        if (recipe.boundary.empty()) {
+            buildEnergy(view, estimate, recipe);
+            pinOutsideBand(coarser, recipe);
+        } else {
+            buildEnergy(view, {view.frame, view.image, enlargedScore(recipe.boundary, coarser, view)},
+                        recipe);
+        }
     }
-    buildEnergy(view, estimate, recipe);
-    estimate = {};
     if (!cancelled()) finish(view, recipe, request, result);
     return result;
 }

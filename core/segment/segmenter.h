@@ -27,6 +27,9 @@ struct Request {
     /// stroke, the baseline is merely finished again.
     std::shared_ptr<const Baseline> baseline;
     cv::Mat1b stroke;
+
+    /// The baseline is a coarser result of this same model, so even one without networks starts from it.
+    bool enlargesBaseline = false;
 };
 
 /// The planes cover `frame`, at a reduced size in a preview. Outside the frame there is no object.
@@ -62,6 +65,8 @@ private:
     std::pair<View, Estimate> firstFineStep(const Prompts& prompts, const Recipe& recipe,
                                             const Request& request, Segmentation& result);
     void buildEnergy(const View& view, const Estimate& estimate, const Recipe& recipe);
+    /// Leaves only a band about the boundary of a coarser cut open.
+    void pinOutsideBand(const Estimate& coarser, const Recipe& recipe);
     Plane<uint8_t> cutEnergy(const View& view, const Recipe& recipe);
     void finish(const View& view, const Recipe& recipe, const Request& request, Segmentation& result);
 

@@ -7,6 +7,7 @@
 #include "core/features/colour_mixture.h"
 #include "core/features/edge_features.h"
 #include "core/features/geodesic_cues.h"
+#include "core/features/guided_filter.h"
 #include "core/features/network.h"
 #include "core/features/stereo_energy.h"
 #include "core/infer/solve.h"
@@ -137,6 +138,38 @@ private slots:
                 canvas[0][i] == 1,
                 cv::pointPolygonTest(
                     polygon, cv::Point2f(cv::Point(i % 30, i / 30)) + cv::Point2f(0.5F, 0.5F), false) > 0);
+    }
+
+    void theGuidedFilterAveragesEachWindowsRidgeRegression() {
+        cv::Mat3b guide(7, 12);
+        cv::RNG random(2);
+        random.fill(guide, cv::RNG::UNIFORM, 100, 130);
+        std::vector<Plane<float>> planes(5, {12, 7});
+        for (const Plane<float>& plane : planes) random.fill(asMat(plane), cv::RNG::UNIFORM, 0, 1);
+        const std::vector<Plane<float>> given = planes;
+        GuidedFilter(guide, 2, 6.5F).apply(planes);
+        const auto around = [&](cv::Point centre, auto visit) {
+            const cv::Rect window = grown({centre, cv::Size(1, 1)}, 2) & bounds(guide);
+            for (int i = 0; i < window.area(); ++i)
+                visit(window.tl() + cv::Point(i % window.width, i / window.width), 1.0 / window.area());
+        };
+        const auto inputs = [&](cv::Point at) {
+            return cv::Vec4d(guide(at)[0], guide(at)[1], guide(at)[2], 1);
+        };
+        for (int index = 0; index < 5 * 84; ++index) {
+            const cv::Point pixel(index % 12, index / 12 % 7);
+            double expected = 0;
+            around(pixel, [&](cv::Point centre, double share) {
+                cv::Matx44d normal = cv::Matx44d::diag({6.5, 6.5, 6.5, 0});
+                cv::Vec4d target;
+                around(centre, [&](cv::Point at, double weight) {
+                    normal += weight * inputs(at) * inputs(at).t();
+                    target += weight * given[index / 84](at.x, at.y) * inputs(at);
+                });
+                expected += share * normal.solve(target, cv::DECOMP_LU).dot(inputs(pixel));
+            });
+            TAPCUT_BELOW(std::abs(planes[index / 84](pixel.x, pixel.y) - expected), 1e-4);
+        }
     }
 
     void stereoFindsPlantedDisparities() {

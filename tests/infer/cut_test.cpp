@@ -1,5 +1,6 @@
 #include <random>
 
+#include "core/base/parallel.h"
 #include "core/infer/expansion.h"
 #include "core/infer/grid_cut.h"
 #include "core/infer/solve.h"
@@ -121,6 +122,38 @@ private slots:
                     TAPCUT_BELOW(evaluate(energy, result), evaluate(energy, moved) + 1e-5);
                 });
             }
+        }
+    }
+
+    void expansionOverManyTilesEndsWhereNoMoveHelps() {
+        for (unsigned seed = 0; seed < 4; ++seed) {
+            const Energy energy =
+                randomEnergy(130, 110, seed % 2 == 0 ? 2 : 4, 6, Tables::TruncatedLinear, 0.4F, seed);
+            const Plane<Label> result = solve(energy, {}, false).labels;
+            for (Label alpha = 0; alpha < 6; ++alpha) {
+                // Kolmogorov and Zabih's construction, with a directed edge for each pair.
+                const auto pixels = static_cast<int>(result.size());
+                maxflow::Graph<double, double, double> graph(pixels, 4 * pixels);
+                graph.add_node(pixels);
+                std::vector<double> switching(pixels);
+                for (int i = 0; i < pixels; ++i)
+                    switching[i] = energy.unary[alpha][i] - energy.unary[result[i]][i];
+                for (int d = 0; d < energy.directions(); ++d) {
+                    forEachEdge(130, 110, d, [&](size_t i, size_t j) {
+                        const double kept = energy.pairCost(i, d, result[i], result[j]);
+                        const double own = energy.pairCost(i, d, alpha, result[j]);
+                        switching[i] += own - kept;
+                        switching[j] -= own;
+                        graph.add_edge(static_cast<int>(i), static_cast<int>(j),
+                                       std::max(own + energy.pairCost(i, d, result[i], alpha) - kept, 0.0),
+                                       0);
+                    });
+                }
+                for (int i = 0; i < pixels; ++i) graph.add_tweights(i, switching[i], 0);
+                TAPCUT_BELOW(-1e-3, graph.maxflow());
+            }
+            const ThreadLimit alone(1);
+            QVERIFY(solve(energy, {}, false).labels == result);
         }
     }
 

@@ -160,6 +160,15 @@ private slots:
         QVERIFY(annotation.objects[0].crowd && !annotation.objects[1].crowd);
     }
 
+    void labelmeFindsARenamedImage() {
+        const Scratch scratch;
+        writePng(scratch / "images/new.png", greyImage(cv::Mat1b(10, 10, 9)));
+        const Json box{{"label", "a"}, {"shape_type", "rectangle"}, {"points", {{5, 6}, {2, 3}}}};
+        writeFile(scratch / "new.json", dumped({{"imagePath", "..\\x\\old.png"}, {"shapes", {box}}}).c_str());
+        QVERIFY(opened(scratch / "new.json").read(0).annotation.objects[0].mask.bounds() ==
+                cv::Rect(2, 3, 4, 4));
+    }
+
     void onlyLabelImagesAreLimitedTo254Classes() {
         const Scratch scratch;
         writePng(scratch / "images/a.png", greyImage(cv::Mat1b(10, 10, 9)));

@@ -133,8 +133,17 @@ private slots:
         QCOMPARE(cv::countNonZero((prompts.marks == kObject) & ~mask), 0);
     }
 
+    void grabCutEnlargesItsCutToTheTrueBoundary() {
+        const Picture picture = creature(8, {2400, 1800});
+        const Labelling result =
+            labelImage(picture.image, loadModel("grabcut"), {{{.box = picture.box}}}, {}, true);
+        TAPCUT_BELOW(0.98, boundaryAccuracy(result.labels, picture.truth));
+        QVERIFY(same(cv::Mat1b(asMat(solve(*result.energy, {}, false).labels)), result.labels));
+    }
+
     void severalClassesCompete() {
-        for (const cv::Size size : {cv::Size(200, 150), {1100, 800}}) {
+        for (const auto& [size, model] :
+             {std::pair{cv::Size(200, 150), "default"}, {{1100, 800}, "default"}, {{1100, 800}, "grabcut"}}) {
             Picture picture = creature(9, size);
             const cv::Rect sky(0, 0, size.width, size.height / 9);
             picture.image(sky) = cv::Vec3b(230, 180, 140);
@@ -144,7 +153,7 @@ private slots:
                 const cv::Rect stroke(picture.centre.x - size.width / 8, y, size.width / 4, 3);
                 picture.truth(stroke).copyTo(marks(stroke));
             }
-            const Labelling result = labelImage(picture.image, loadModel("default"), {{{.marks = marks}}},
+            const Labelling result = labelImage(picture.image, loadModel(model), {{{.marks = marks}}},
                                                 {.probability = true}, false);
             TAPCUT_BELOW(0.97, pixelAccuracy(result.labels, picture.truth));
             TAPCUT_BELOW(

@@ -37,6 +37,16 @@ void requireImageSize(const Path& path, cv::Size stated, cv::Size image) {
                     image.width, "x", image.height, ". Make the two the same size.");
 }
 
+Path findIn(const std::vector<Path>& folders, const std::string& written) {
+    const Path name = portablePath(written);
+    for (const Path& folder : folders) {
+        for (const Path& candidate : {folder / name, folder / name.filename()}) {
+            if (isThere(candidate)) return candidate.lexically_normal();
+        }
+    }
+    return (folders.front() / name.filename()).lexically_normal();
+}
+
 Destination::Destination(Path root, const std::vector<Path>& inputs) : root_(std::move(root)) {
     for (const Path& input : inputs) inputs_.insert(resolved(input));
 }

@@ -62,6 +62,9 @@ struct Catalog {
 /// Throws, naming the file, unless it was made for an image of this size. An empty size is unknown.
 void requireImageSize(const Path& path, cv::Size stated, cv::Size image);
 
+/// The file that an annotation names, in the first of the folders that has it, or else in the first.
+Path findIn(const std::vector<Path>& folders, const std::string& written);
+
 struct AnnotatedImage {
     Path path;
     std::string stem;       ///< Unique within its data set, and safe as a file's name.

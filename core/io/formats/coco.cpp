@@ -32,17 +32,6 @@ RunMask maskOfAnnotation(const Json& annotation, cv::Size size) {
     return mask;
 }
 
-/// The file of this name in the first of the folders that has it, or else in the first.
-Path findIn(const std::vector<Path>& folders, const std::string& written) {
-    const Path name = portablePath(written);
-    for (const Path& folder : folders) {
-        for (const Path& candidate : {folder / name, folder / name.filename()}) {
-            if (isThere(candidate)) return candidate;
-        }
-    }
-    return folders.front() / name.filename();
-}
-
 /// COCO's own annotations/instances_val2017.json has its images in val2017/.
 std::vector<Path> imageFoldersOf(const DatasetPaths& paths) {
     if (!paths.images.empty()) return {paths.images};
@@ -53,7 +42,7 @@ std::vector<Path> imageFoldersOf(const DatasetPaths& paths) {
     std::vector<Path> folders = {beside / "images", beside / split,           beside / ".",
                                  above / split,     above / "images" / split, above / "images"};
     std::erase_if(folders, [](const Path& folder) { return !isThere(folder); });
-    for (Path& folder : folders) folder = folder.lexically_normal();
+
     return folders;
 }
 

@@ -3,6 +3,7 @@
 #include "core/base/mat_view.h"
 #include "core/io/formats/formats.h"
 #include "core/io/formats/rings.h"
+#include "core/io/image_names.h"
 #include "core/io/json_file.h"
 #include "core/io/labelme.h"
 
@@ -62,12 +63,22 @@ Annotation annotationOf(const Path& path, const std::vector<ObjectClass>& classe
     return annotation;
 }
 
+/// People rename an image and its file together, which leaves the old name inside.
 Path imageOf(const Path& path, const LabelmeFile& file, const DatasetPaths& paths) {
-    const Path named = portablePath(file.imagePath);
-    const Path folder = paths.images.empty() ? path.parent_path() : paths.images;
-    if (paths.images.empty() && isThere(whereStored(folder / named).file) && named.has_filename())
-        return (folder / named).lexically_normal();
-    return folder / (named.has_filename() ? named.filename() : Path(path.stem().string() + ".png"));
+    const std::vector<Path> folders = paths.images.empty()
+                                          ? std::vector{path.parent_path(), path.parent_path() / "images"}
+                                          : std::vector{paths.images};
+    Path named = findIn(
+        folders, paths.images.empty() ? file.imagePath : portablePath(file.imagePath).filename().string());
+    const bool isImage = std::ranges::count(imageExtensions(), lowerExtension(named)) > 0;
+    if (isImage && isThere(whereStored(named).file)) return named;
+    for (const std::string& extension : imageExtensions()) {
+        if (Path namesake = findIn(folders, path.stem().string() + extension); isThere(namesake))
+            return namesake;
+    }
+    return isImage || (file.imageData.isEmpty() && named.has_filename())
+               ? named
+               : folders[0] / (path.stem() += ".png");
 }
 
 class LabelmeWriter final : public DatasetWriter {
