@@ -1,6 +1,7 @@
 #include "core/io/npy.h"
 
-#include <fstream>
+#include <QRegularExpression>
+#include <QtEndian>
 #include <xtensor/xadapt.hpp>
 #include <xtensor/xnpy.hpp>
 
@@ -9,63 +10,82 @@ namespace {
 
 constexpr double kLargestCost = 1e30;  // Leaves room to add costs up in floats.
 
-xt::detail::npy_file loadArray(const Path& path) {
-    requireFile(path);
-    try {
-        std::ifstream stream(path, std::ios::binary);
-        stream.exceptions(std::ios::failbit);
-        return xt::detail::load_npy_file(stream);
-    } catch (const std::exception&) {
-        throw FileError(path, "is damaged, cut short or not a .npy file. Save it again with numpy.save.");
-    }
-}
-
-/// A float32 or float64 array of two or three dimensions, in either memory order.
+/// A float32 or float64 array of two or three dimensions, in either memory order. xtensor's reader trusts the
+/// header, and allocates whatever a damaged one asks for.
 class Array {
 public:
-    Array(const Path& path, size_t dimensions, const char* shapeName) : path_(path), file_(loadArray(path)) {
-        if (file_.m_typestring != "<f4" && file_.m_typestring != "<f8") {
-            throw FileError(path, "holds numbers of type ", file_.m_typestring,
+    Array(const Path& path, size_t dimensions, const char* shapeName) : path_(path), bytes_(readFile(path)) {
+        const QString header = readHeader();
+        const auto value = [&](const char* pattern) {
+            const QRegularExpressionMatch match = QRegularExpression(pattern).match(header);
+            if (!match.hasMatch()) throwDamaged();
+            return match.captured(1);
+        };
+        const QString type = value("'descr': *'?([^',]*)");
+        if (type != "<f4" && type != "<f8")
+            throw FileError(path, "holds numbers of type ", type.toStdString(),
                             ". Save it as float32 or float64.");
-        }
-        const auto usable = [](size_t length) { return length > 0 && length <= INT32_MAX; };
-        if (file_.m_shape.size() != dimensions || !std::ranges::all_of(file_.m_shape, usable))
-            throwShape(shapeName);
-        std::ranges::copy(file_.m_shape, shape_.begin());
-        if (1.0 * shape_[0] * shape_[1] * shape_[2] > static_cast<double>(std::filesystem::file_size(path)))
-            throwShape(shapeName);
-        strides_ = {size_t{1} * shape_[1] * shape_[2], size_t{1} * shape_[2], 1};
-        if (file_.m_fortran_order) strides_ = {1, size_t{1} * shape_[0], size_t{1} * shape_[0] * shape_[1]};
+        doubles_ = type == "<f8";
+        for (const QString& length :
+             value("'shape': *[(]([0-9, ]*)[)]").remove(' ').split(',', Qt::SkipEmptyParts))
+            shape_.push_back(length.toInt());
+        if (shape_.size() != dimensions || std::ranges::count(shape_, 0) > 0) throwShape(shapeName);
+        const size_t height = shape_[0];
+        const size_t width = shape_[1];
+        const size_t depth = dimensions == 3 ? shape_[2] : 1;
+        const double needed =
+            (doubles_ ? 8.0 : 4.0) * static_cast<double>(height * width) * static_cast<double>(depth);
+        if (needed > static_cast<double>(bytes_.size() - start_)) throwDamaged();
+        strides_ = {width * depth, depth, 1};
+        if (value("'fortran_order': *(True|False)") == "True") strides_ = {1, height, height * width};
     }
 
     int size(int axis) const { return shape_[axis]; }
 
-    double operator()(int y, int x, int k = 0) {
+    double operator()(int y, int x, int k = 0) const {
         const size_t index = y * strides_[0] + x * strides_[1] + k * strides_[2];
-        const double value = file_.m_word_size == 4 ? reinterpret_cast<const float*>(file_.ptr())[index]
-                                                    : reinterpret_cast<const double*>(file_.ptr())[index];
+        const char* numbers = bytes_.constData() + start_;
+        const double value = doubles_ ? qFromLittleEndian<double>(numbers + 8 * index)
+                                      : qFromLittleEndian<float>(numbers + 4 * index);
         if (std::abs(value) <= kLargestCost) return value;
         throw FileError(path_, "holds ", std::isnan(value) ? "NaN" : text(value), " at [", y, ", ", x,
-                        file_.m_shape.size() == 3 ? text(", ", k) : "",
+                        shape_.size() == 3 ? text(", ", k) : "",
                         "]. Every cost must be finite; use a large one, such as 1e6, to forbid a label.");
     }
 
     [[noreturn]] void throwShape(const std::string& wanted) const {
         std::string shape;
-        for (const size_t length : file_.m_shape) shape += text(shape.empty() ? "" : ", ", length);
+        for (const int length : shape_) shape += text(shape.empty() ? "" : ", ", length);
         throw FileError(path_, "has the shape (", shape, "). It must be ", wanted, ".");
     }
 
 private:
+    [[noreturn]] void throwDamaged() const {
+        throw FileError(path_, "is damaged, cut short or not a .npy file. Save it again with numpy.save.");
+    }
+
+    /// After the magic word come a version, and the header's length in two bytes, or four from version 2.
+    QString readHeader() {
+        if (!bytes_.startsWith("\x93NUMPY") || bytes_.size() < 12) throwDamaged();
+        const char* field = bytes_.constData() + 8;
+        const bool wide = bytes_.at(6) > 1;
+        const qsizetype length = wide ? qFromLittleEndian<quint32>(field) : qFromLittleEndian<quint16>(field);
+        start_ = (wide ? 12 : 10) + length;
+        if (start_ > bytes_.size()) throwDamaged();
+        return QString::fromLatin1(bytes_.sliced(start_ - length, length));
+    }
+
     Path path_;
-    xt::detail::npy_file file_;
-    std::array<int, 3> shape_{1, 1, 1};
+    QByteArray bytes_;
+    qsizetype start_ = 0;
+    bool doubles_ = false;
+    std::vector<int> shape_;
     std::array<size_t, 3> strides_{};
 };
 
 /// Each pixel's lowest cost goes into the offset, so that a large common part costs no precision.
 void readUnary(const Path& path, Energy& energy) {
-    Array costs(path, 3, "(height, width, labels)");
+    const Array costs(path, 3, "(height, width, labels)");
     if (costs.size(2) > kMaxLabels)
         costs.throwShape(text("(height, width, labels) with at most ", kMaxLabels, " labels"));
     energy.unary.assign(costs.size(2), {costs.size(1), costs.size(0)});
@@ -96,7 +116,7 @@ Energy readEnergy(const EnergyFiles& files) {
     const int height = energy.height();
     const std::string edgeShape =
         text("(", height, ", ", width, ", 2 or 4), to match ", files.unary.string());
-    Array edges(files.edges, 3, edgeShape.c_str());
+    const Array edges(files.edges, 3, edgeShape.c_str());
     if (edges.size(0) != height || edges.size(1) != width || (edges.size(2) != 2 && edges.size(2) != 4))
         edges.throwShape(edgeShape);
     PairTerm& term = energy.terms.emplace_back();
@@ -113,7 +133,7 @@ Energy readEnergy(const EnergyFiles& files) {
     std::vector<float> table = truncatedLinearTable(labels, 1);
     if (!files.pairs.empty()) {
         const std::string pairShape = text("(", labels, ", ", labels, "), to match ", files.unary.string());
-        Array pairs(files.pairs, 2, pairShape.c_str());
+        const Array pairs(files.pairs, 2, pairShape.c_str());
         if (pairs.size(0) != labels || pairs.size(1) != labels) pairs.throwShape(pairShape);
         for (int pair = 0; pair < labels * labels; ++pair)
             table[pair] = static_cast<float>(pairs(pair / labels, pair % labels));

@@ -14,13 +14,13 @@ Eigen::VectorXd solveOneSlack(const std::vector<CuttingPlane>& planes, double c,
         array.setcontent(values.size(), values.data());
         return array;
     };
-    using RowMajor = Eigen::Matrix<double, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
-    const auto matrix = [](const RowMajor& values) {
+    using Rows = Eigen::Matrix<double, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
+    const auto matrix = [](const Rows& values) {
         alglib::real_2d_array array;
         array.setcontent(values.rows(), values.cols(), values.data());
         return array;
     };
-    RowMajor constraints(rows, weights + 1);
+    Rows constraints(rows, weights + 1);
     Eigen::VectorXd offsets(rows);
     for (Eigen::Index row = 0; row < rows; ++row) {
         constraints.row(row) << planes[row].slope.transpose(), 1;

@@ -78,3 +78,16 @@ def test_labelme_opens_our_files(dataset: Path) -> None:
         file = labelme.LabelFile(str(dataset / "out" / f"{seed}.json"))
         theirs = labelme.utils.shapes_to_label((HEIGHT, WIDTH), file.shapes, {"object": 1})[0] > 0
         assert (theirs & blobs(seed)).sum() / (theirs | blobs(seed)).sum() >= 0.98
+
+
+@pytest.mark.parametrize(("order", "dtype", "version"), [("C", "f4", (1, 0)), ("F", "f8", (2, 0)), ("C", "f8", (3, 0))])
+def test_infer_reads_numpys_arrays(tmp_path: Path, order: str, dtype: str, version: tuple[int, int]) -> None:
+    unary = np.asarray(np.random.default_rng(0).random((5, 7, 3)), dtype, order)
+    with (tmp_path / "u.npy").open("wb") as file:
+        np.lib.format.write_array(file, unary, version)
+    np.save(tmp_path / "w.npy", np.zeros((5, 7, 2)))
+    command = [PROGRAM, "infer", "--unary", "u.npy", "--edges", "w.npy", "-o", "labels.npy"]
+    subprocess.run(command, cwd=tmp_path, check=True)
+    assert np.array_equal(np.load(tmp_path / "labels.npy"), unary.argmin(axis=2))
+    (tmp_path / "u.npy").write_bytes((tmp_path / "u.npy").read_bytes()[:-1])
+    assert b"u.npy: is damaged" in subprocess.run(command, cwd=tmp_path, capture_output=True, check=False).stderr
