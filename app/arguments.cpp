@@ -177,6 +177,7 @@ void addDataset(CLI::App* app, DatasetPaths& paths) {
     addPath(app, "--masks", paths.masks, "The true masks, if not in DATASET/masks");
     addPath(app, "--labels", paths.labels, "Class names, one per line, from index 0");
     app->add_option("--ignore", paths.ignored, "A mask value that marks pixels to leave out");
+    app->add_flag("--instances", paths.instances, "The masks' values number objects, not classes");
     app->add_flag_callback(
         "--proposals", [&paths] { paths.least = DatasetPaths::Progress::Proposed; },
         "Of a tapcut folder, also take the proposals that nobody has reviewed");
@@ -287,9 +288,9 @@ void addConvert(CLI::App& root, Arguments& arguments) {
     addInputs(app, "DATASET", arguments, kDatasetHelp)->required()->expected(1);
     addPath(app, "-o,--output", arguments.output, "A folder; a file for csv, and for coco without the images")
         ->required();
-    std::vector<std::pair<std::string, ExportFormat>> formats;
+    std::vector<std::pair<std::string, DatasetFormat>> formats;
     for (int index = 0; const char* name : kExportFormatNames)
-        formats.emplace_back(name, static_cast<ExportFormat>(index++));
+        formats.emplace_back(name, static_cast<DatasetFormat>(index++));
     addChoice(app, "--to", arguments.format, formats, "csv holds each object's measurements")->required();
     CLI::Option* size = app->add_option("--pixel-size", arguments.scale.pixelSize,
                                         "For csv: a pixel's side in physical units")
@@ -298,6 +299,7 @@ void addConvert(CLI::App& root, Arguments& arguments) {
         if (arguments.scale.unit == Scale().unit) arguments.scale.unit.clear();
     });
     app->add_option("--unit", arguments.scale.unit, "The name of that unit")->needs(size);
+    app->add_flag("--overwrite", arguments.overwrite, "Write even into a folder that holds other data");
     addDataset(app, arguments.dataset);
 }
 

@@ -40,7 +40,7 @@ struct Arguments {
     bool fromScratch = false;
 
     // convert
-    ExportFormat format = ExportFormat::Masks;
+    DatasetFormat format = DatasetFormat::Masks;
     Scale scale;
 
     // infer and compare

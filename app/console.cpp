@@ -31,6 +31,10 @@ void printResult(const Arguments& arguments, const Json& json, const std::string
     if (arguments.json || !words.empty()) std::cout << (arguments.json ? dumped(json) : words) << '\n';
 }
 
+void printNotes(const Catalog& catalog) {
+    for (const std::string& note : catalog.notes) std::cerr << "tapcut: " << note << '\n';
+}
+
 std::string alignedTable(const std::vector<std::vector<std::string>>& rows) {
     std::vector<qsizetype> widths(rows.front().size());
     for (const std::vector<std::string>& row : rows) {

@@ -27,6 +27,9 @@ private:
 /// Prints the JSON if that was asked for, else the words.
 void printResult(const Arguments& arguments, const Json& json, const std::string& words);
 
+/// On standard error: what was left out of the data set, or guessed.
+void printNotes(const Catalog& catalog);
+
 /// The first row holds the headings.
 std::string alignedTable(const std::vector<std::vector<std::string>>& rows);
 

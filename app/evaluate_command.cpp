@@ -100,6 +100,7 @@ int runEvaluate(const Arguments& arguments) {
     const Dataset dataset(paths, arguments.prompts, problems);
     dataset.check(problems);
     throwIfAny(problems);
+    printNotes(dataset.catalog());
     if (!simulation && arguments.prompts.empty() && !model->automatic) {
         throw UsageError(
             "Give prompts, such as --shapes FOLDER or --simulate box, or name a --model that was trained "

@@ -8,6 +8,7 @@
 #include "app/saved_energy.h"
 #include "core/base/mat_view.h"
 #include "core/base/parallel.h"
+#include "core/io/class_list.h"
 #include "core/io/images.h"
 #include "core/io/model_file.h"
 #include "core/segment/cutout.h"
@@ -47,7 +48,7 @@ QByteArray contentOf(const Path& path) {
 SegmentJobs::SegmentJobs(const Arguments& arguments)
     : arguments_(arguments), model_(loadModel(arguments.model)), prompts_(arguments.prompts) {
     if (!arguments.labels.empty()) {
-        classNames_ = readClassNames(arguments.labels);
+        classNames_ = readClassList(arguments.labels).names;
     } else if (model_->automatic) {
         classNames_ = model_->automatic->classes;
     } else if (!arguments.prompts.shapes.empty()) {

@@ -75,6 +75,7 @@ int runTrain(const Arguments& arguments) {
         }
     }
     throwIfAny(problems);
+    for (const Dataset& dataset : datasets) printNotes(dataset.catalog());
     for (const Dataset& dataset : datasets) requireDistinct({arguments.output}, dataset.files());
     requireDistinct({arguments.output}, {arguments.model});
     requireWritable(arguments.output);

@@ -161,7 +161,7 @@ void FileCommands::copyCutout() {
     emit succeeded(tr("Copied the cut-out."));
 }
 
-void FileCommands::exportDataset(ExportFormat format) {
+void FileCommands::exportDataset(DatasetFormat format) {
     workspace_.settle();
     const Path folder = startFolder();
     Problems problems;
@@ -169,15 +169,14 @@ void FileCommands::exportDataset(ExportFormat format) {
     throwIfAny(problems);
     std::optional<Scale> scale = Scale();
     Path output;
-    if (format == ExportFormat::Csv) {
+    if (format == DatasetFormat::Csv) {
         scale = askForScale(window_);
         if (scale) output = askWhereToSave(window_, tr("Export measurements"), folder / "objects.csv");
     } else if (const QString parent = QFileDialog::getExistingDirectory(
                    window_, tr("Choose where to make the data set's folder"), toQString(folder));
                !parent.isEmpty()) {
         output =
-            unusedFolder(Path(parent.toStdString()) /
-                         text(folder.filename().string(), "-", kExportFormatNames[static_cast<int>(format)]));
+            unusedFolder(Path(parent.toStdString()) / text(folder.filename().string(), "-", nameOf(format)));
     }
     if (output.empty()) return;
     int64_t objects = 0;

@@ -25,7 +25,7 @@ public:
     void exportProbability();
     void exportCutout();
     void copyCutout();
-    void exportDataset(ExportFormat format);
+    void exportDataset(DatasetFormat format);
     void importDataset(bool fromFile);
 
     void chooseModel();

@@ -111,7 +111,7 @@ void MainWindow::makeFileMenu() {
     for (int index = 0; const QString& title : {tr("Masks…"), tr("Pascal VOC…"), tr("COCO…"), tr("YOLO…"),
                                                 tr("labelme…"), tr("Measurements (CSV)…")}) {
         addCommand(exports, {kExportFormatNames[index], title, {}, [this, index] {
-                                 files_.exportDataset(static_cast<ExportFormat>(index));
+                                 files_.exportDataset(static_cast<DatasetFormat>(index));
                              }});
         ++index;
     }

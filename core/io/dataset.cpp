@@ -9,6 +9,24 @@ namespace {
 constexpr int kMostTrainingImages = 400;
 constexpr double kMostTrainingPixels = 1.2e6;
 
+/// COCO and YOLO let objects overlap in no order. One that later ones would hide altogether goes on top.
+void uncoverHidden(const Catalog& catalog, Annotation& annotation) {
+    if (catalog.format != DatasetFormat::Coco && catalog.format != DatasetFormat::Yolo) return;
+    std::vector<AnnotatedObject>& objects = annotation.objects;
+    std::vector<AnnotatedObject> hidden;
+    for (size_t index = objects.size(); index-- > 0;) {
+        RunMask visible = objects[index].mask;
+        for (size_t later = index + 1; later < objects.size(); ++later)
+            visible = visible.without(objects[later].mask);
+        if (!visible.empty()) continue;
+        hidden.push_back(objects[index]);
+        objects.erase(objects.begin() + static_cast<ptrdiff_t>(index));
+    }
+    std::ranges::stable_sort(hidden, std::greater(),
+                             [](const AnnotatedObject& object) { return object.mask.area(); });
+    objects.insert(objects.end(), hidden.begin(), hidden.end());
+}
+
 }  // namespace
 
 Dataset::Dataset(const DatasetPaths& paths, const PromptPaths& prompts, Problems& problems) {
@@ -44,7 +62,7 @@ AnnotatedImage Dataset::read(int index) const {
 
 AnnotatedImage Dataset::read(int index, cv::Mat3b* pixels) const {
     const CatalogEntry& entry = catalog_.entries[index];
-    AnnotatedImage image{entry.image, stems_[index], {}, entry.embeddedImage != nullptr};
+    AnnotatedImage image{entry.image, stems_[index], {}, entry.embeddedImage != nullptr, entry.split};
     if (image.embedded) {
         image.file = entry.embeddedImage();
     } else if (whereStored(entry.image).page == 0) {
@@ -63,7 +81,8 @@ AnnotatedImage Dataset::read(int index, cv::Mat3b* pixels) const {
 
 LabelledImage Dataset::load(int index) const {
     cv::Mat3b pixels;
-    const AnnotatedImage image = read(index, &pixels);
+    AnnotatedImage image = read(index, &pixels);
+    uncoverHidden(catalog_, image.annotation);
     const Annotation& annotation = image.annotation;
     // An unfinished scene is only a guess away from its strokes.
     const bool strokesOnly = !annotation.done && hasSceneStrokes(annotation);
@@ -90,27 +109,54 @@ std::vector<Path> Dataset::files() const {
     return all;
 }
 
-int64_t Dataset::exportTo(const Path& output, ExportFormat format, const Scale& scale,
-                          const Watchers& watchers) const {
-    const Destination destination(output, files());
+bool Dataset::continuesExport(const Path& output, DatasetFormat format) const {
+    if (format == DatasetFormat::Csv || !std::filesystem::is_directory(output)) return false;
+    const std::optional<DatasetPlace> place = locateDataset({.source = output});
+    // tapcut's own annotations are always found before labelme's, and a stray JSON file is no data set.
+    if (!place || (place->format == DatasetFormat::Tapcut && format == DatasetFormat::Labelme) ||
+        (place->format == DatasetFormat::Coco && place->source != output / "annotations.json"))
+        return false;
+    const char* remedy = " Write somewhere else, or give --overwrite.";
+    if (place->format != format)
+        throw FileError(output, "holds a data set as ", nameOf(place->format),
+                        ", and one would hide the other.", remedy);
+    Problems unreadable;
+    const Dataset earlier({.source = output}, {}, unreadable);
+    const std::set<std::string> own(stems_.begin(), stems_.end());
+    const auto stays =
+        std::ranges::find_if(earlier.stems_, [&](const std::string& stem) { return !own.contains(stem); });
+    const std::vector<ObjectClass>& before = earlier.catalog_.classes;
+    const bool keepsIndices =
+        std::ranges::mismatch(before, catalog_.classes, {}, &ObjectClass::name, &ObjectClass::name).in1 ==
+        before.end();
+    if (stays != earlier.stems_.end() && !keepsIndices && format != DatasetFormat::Coco &&
+        format != DatasetFormat::Labelme)
+        throw FileError(output, "holds other images, such as ", *stays, ", whose classes would be renamed.",
+                        remedy);
+    return true;
+}
+
+int64_t Dataset::exportTo(const Path& output, DatasetFormat format, const Scale& scale,
+                          const Watchers& watchers, bool overwrite) const {
+    const Destination destination(output, files(), overwrite || continuesExport(output, format));
     std::unique_ptr<DatasetWriter> writer;
     switch (format) {
-        case ExportFormat::Masks:
+        case DatasetFormat::Masks:
             writer = maskFolderWriter(catalog_, destination);
             break;
-        case ExportFormat::Voc:
+        case DatasetFormat::Voc:
             writer = vocWriter(catalog_, destination);
             break;
-        case ExportFormat::Coco:
+        case DatasetFormat::Coco:
             writer = cocoWriter(catalog_, destination);
             break;
-        case ExportFormat::Yolo:
+        case DatasetFormat::Yolo:
             writer = yoloWriter(catalog_, destination);
             break;
-        case ExportFormat::Labelme:
+        case DatasetFormat::Labelme:
             writer = labelmeWriter(catalog_, destination);
             break;
-        case ExportFormat::Csv:
+        default:
             writer = csvWriter(destination, scale);
             break;
     }
@@ -120,7 +166,10 @@ int64_t Dataset::exportTo(const Path& output, ExportFormat format, const Scale& 
     Problems problems;
     collectInParallel(size(), problems, [&](int index) {
         if (watchers.cancel.requested()) return;
-        const AnnotatedImage image = read(index);
+        AnnotatedImage image = read(index);
+        if (format == DatasetFormat::Masks || format == DatasetFormat::Voc ||
+            format == DatasetFormat::Labelme)
+            uncoverHidden(catalog_, image.annotation);
         perImage[index] = writer->add(index, image);
         objects += std::ssize(exportedObjects(image.annotation));
         watchers.progress("converting", static_cast<double>(++done) / size());

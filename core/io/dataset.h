@@ -8,9 +8,6 @@
 
 namespace tapcut {
 
-enum class ExportFormat { Masks, Voc, Coco, Yolo, Labelme, Csv };
-inline constexpr std::array kExportFormatNames = {"masks", "voc", "coco", "yolo", "labelme", "csv"};
-
 /// Holds no pixels, so that it can be of any size.
 class Dataset {
 public:
@@ -31,12 +28,16 @@ public:
     std::vector<Path> files() const;
 
     /// Returns the number of objects. A file that fails is listed in the Error, after the rest is written.
-    int64_t exportTo(const Path& output, ExportFormat format, const Scale& scale,
-                     const Watchers& watchers) const;
+    /// Without `overwrite`, a folder whose data set or photographs the export would spoil is refused.
+    int64_t exportTo(const Path& output, DatasetFormat format, const Scale& scale, const Watchers& watchers,
+                     bool overwrite = false) const;
 
 private:
     /// Decodes no more than it must, unless the pixels are wanted.
     AnnotatedImage read(int index, cv::Mat3b* pixels) const;
+
+    /// Whether the folder holds an earlier export. Throws if this one cannot be added to it.
+    bool continuesExport(const Path& output, DatasetFormat format) const;
 
     Catalog catalog_;
     std::vector<std::string> stems_;

@@ -3,6 +3,7 @@
 #include <QBuffer>
 #include <QFile>
 #include <QImageReader>
+#include <QtEndian>
 
 #include "core/io/image_names.h"
 #include "core/io/tiff_file.h"
@@ -31,6 +32,9 @@ bool isWholeJpeg(const QByteArray& bytes) {
 /// For these formats the decoder either succeeds on a part, or prints a complaint of its own.
 bool isCutShort(const QByteArray& bytes) {
     if (bytes.startsWith(kJpegStart)) return !isWholeJpeg(bytes);
+    if (bytes.startsWith("GIF8")) return !bytes.right(16).contains(';');
+    if (bytes.startsWith("BM") && bytes.size() > 6)
+        return qFromLittleEndian<quint32>(bytes.constData() + 2) > bytes.size() + 4;
     return bytes.startsWith("\x89PNG") && bytes.lastIndexOf("IEND") < 0;
 }
 
@@ -69,8 +73,10 @@ Decoded decode(const Path& path, int page) {
     }
     if (tiff.pages().empty()) return decode(path, readFile(stored.file));
     const int directory = tiff.pages()[std::max(stored.page - 1, 0)];
-    if (const cv::Mat samples = tiff.readSamples(directory); !samples.empty()) return {{}, samples};
-    return decodeWithQt(path, QFile(stored.file), directory);
+    Decoded decoded{{}, tiff.readSamples(directory)};
+    if (decoded.samples.empty()) decoded = decodeWithQt(path, QFile(stored.file), directory);
+    decoded.shownInverted = tiff.isShownInverted();
+    return decoded;
 }
 
 Decoded decode(const Path& path, QByteArray bytes) {

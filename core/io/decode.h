@@ -18,6 +18,8 @@ inline constexpr double kMostPixels = 250e6;
 struct Decoded {
     QImage image;
     cv::Mat samples;
+    bool shownInverted =
+        false;  ///< As labels its values are the opposite of these, like those of ImageJ's masks.
 
     cv::Size size() const {
         return samples.empty() ? cv::Size(image.width(), image.height()) : samples.size();

@@ -100,6 +100,21 @@ std::string lowerExtension(const Path& path) {
     return toQString(path.extension()).toLower().toStdString();
 }
 
+std::vector<Path> foldersUnder(const Path& folder, int depth) {
+    std::error_code ignored;
+    std::set<Path> children;
+    for (const fs::directory_entry& entry :
+         depth > 0 ? fs::directory_iterator(folder, ignored) : fs::directory_iterator()) {
+        const std::string name = entry.path().filename().string();
+        if (entry.is_directory(ignored) && !name.starts_with('.') && name != "__MACOSX")
+            children.insert(entry.path());
+    }
+    std::vector<Path> folders{folder};
+    for (const Path& child : children)
+        std::ranges::copy(foldersUnder(child, depth - 1), std::back_inserter(folders));
+    return folders;
+}
+
 std::vector<Path> listFiles(const Path& folder, const std::vector<std::string>& extensions) {
     std::error_code error;
     std::vector<Path> files;

@@ -63,6 +63,9 @@ void requireDistinct(const std::vector<Path>& outputs, const std::vector<Path>& 
 
 std::string lowerExtension(const Path& path);
 
+/// The folder itself and those up to `depth` levels below it, without hidden ones.
+std::vector<Path> foldersUnder(const Path& folder, int depth);
+
 /// The folder's files of these extensions, in any letter case, in natural order, without hidden ones.
 std::vector<Path> listFiles(const Path& folder, const std::vector<std::string>& extensions);
 

@@ -89,6 +89,10 @@ Path Companions::find(const Path& image) const {
 Path Companions::require(const Path& image) const {
     Path found = find(image);
     if (!found.empty()) return found;
+    const StoredImage stored = whereStored(image);
+    if (stored.page > 0)
+        throw FileError(stored.file, "no stack of the same name in ", folder_.string(), " has a page ",
+                        stored.page, ". Add one with as many pages.");
     throw FileError(image, "no file of the same name is in ", folder_.string(),
                     ". Add one, or move the image away.");
 }

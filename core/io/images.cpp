@@ -36,7 +36,8 @@ cv::Mat stretched(const cv::Mat& deep) {
 }  // namespace
 
 cv::Mat3b toBgr(Decoded decoded) {
-    auto& [image, samples] = decoded;
+    QImage& image = decoded.image;
+    cv::Mat& samples = decoded.samples;
     cv::Mat3b bgr;
     if (image.format() == QImage::Format_Grayscale16) samples = asMat(image, CV_16U);
     if (samples.channels() == 3) return samples.depth() == CV_8U ? samples : stretched(samples);
@@ -63,13 +64,15 @@ QImage maskImage(const cv::Mat1b& mask) {
     return greyImage(mask != 0);
 }
 
+int vocColour(int index) {
+    int colour = 0;
+    for (int bit = 0; bit < 8; ++bit) colour |= (index >> bit & 1) << (23 - 8 * (bit % 3) - bit / 3);
+    return colour;
+}
+
 QImage classImage(const cv::Mat1b& classes) {
     QList<QRgb> palette;
-    for (int index = 0; index < 256; ++index) {
-        std::array<int, 3> channels{};
-        for (int bit = 0; bit < 8; ++bit) channels[bit % 3] |= (index >> bit & 1) << (7 - bit / 3);
-        palette << qRgb(channels[0], channels[1], channels[2]);
-    }
+    for (int index = 0; index < 256; ++index) palette << (0xff000000U | vocColour(index));
     QImage image = asImage(classes, QImage::Format_Indexed8).copy();
     image.setColorTable(palette);
     return image;

@@ -22,6 +22,9 @@ QImage storedImage(Decoded decoded);
 /// A grey image of 0 and 255.
 QImage maskImage(const cv::Mat1b& mask);
 
+/// As 0xRRGGBB.
+int vocColour(int index);
+
 /// A palette image of class indices, in Pascal VOC's colours.
 QImage classImage(const cv::Mat1b& classes);
 

@@ -25,6 +25,8 @@ Shape parseShape(const Json& json, const Path& path) {
     static const std::map<std::string, ShapeType> types = {{"", {Kind::Polygon, 3}},
                                                            {"polygon", {Kind::Polygon, 3}},
                                                            {"oriented_rectangle", {Kind::Polygon, 3}},
+                                                           {"rotation", {Kind::Polygon, 3}},
+                                                           {"quadrilateral", {Kind::Polygon, 3}},
                                                            {"rectangle", {Kind::Rectangle, 2}},
                                                            {"circle", {Kind::Circle, 2}},
                                                            {"line", {Kind::Line, 2}},
@@ -100,15 +102,6 @@ Prompts promptsOf(const Shape& shape, cv::Size image) {
         prompts.marks = marksOf({{.size = 3, .points = {points.begin(), points.end()}}}, image);
     }
     return prompts;
-}
-
-std::vector<std::string> readClassNames(const Path& path) {
-    std::vector<std::string> names;
-    for (const QString& line : linesOf(readFile(path))) {
-        const std::string name = line.trimmed().toStdString();
-        if (!name.empty() && name != kIgnoredClass) names.push_back(name);
-    }
-    return names;
 }
 
 }  // namespace tapcut

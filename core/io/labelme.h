@@ -33,7 +33,4 @@ inline LabelmeFile readLabelme(const Path& path) {
 /// A rectangle is a box; a polygon, a circle and a mask are outlines; points and lines are marks.
 Prompts promptsOf(const Shape& shape, cv::Size image);
 
-/// One class per line, from index 0. labelme's leading __ignore__ is dropped.
-std::vector<std::string> readClassNames(const Path& path);
-
 }  // namespace tapcut

@@ -42,48 +42,27 @@ void readColours(QImage image, RawLabels& raw) {
     raw.values = asMat(image, CV_32S) & kWhiteColour;
 }
 
-template <class Convert>
-cv::Mat1b convertValues(const RawLabels& raw, Convert convert) {
-    cv::Mat1b result(raw.values.size());
-    int64_t last = INT64_MIN;
-    uint8_t converted = 0;
-    const int* values = raw.values[0];
-    const uint8_t* transparent = raw.transparent.data;
-    uint8_t* out = result[0];
-    for (size_t i = 0, count = result.total(); i < count; ++i) {
-        const int value = values[i];
-        if (transparent != nullptr && transparent[i] != 0) {
-            out[i] = kUnmarked;
-            continue;
-        }
-        if (value != std::exchange(last, value)) converted = convert(value);
-        out[i] = converted;
-    }
-    return result;
-}
-
 int brightnessOf(int colour) {
     return qGray(static_cast<QRgb>(colour));
 }
 
-/// An editor that saves black and white strokes with a palette orders it as it likes.
-bool isBlackAndWhitePalette(const RawLabels& raw) {
-    if (raw.kind != Kind::Palette || (raw.distinct.contains(kUnmarked) && raw.distinct.contains(kObject)))
-        return false;
-    std::set<int> colours;
-    for (const int index : raw.distinct) colours.insert(raw.palette[index]);
-    return colours.size() == raw.distinct.size() &&
-           std::ranges::all_of(colours, [](int colour) { return colour == 0 || colour == kWhiteColour; });
-}
-
-/// Black and white with a ramp between them, from smoothing or from JPEG.
+/// Classes have flat insides, which a ramp lacks.
 bool isSmoothed(const RawLabels& raw) {
-    if (raw.kind != Kind::Grey || raw.white != 255 || raw.distinct.size() < 6 || *raw.distinct.rbegin() < 200)
+    if (raw.kind != Kind::Grey || raw.white != 255 || raw.distinct.size() < 4 ||
+        *raw.distinct.rbegin() < 200 || raw.distinct.lower_bound(32) == raw.distinct.lower_bound(255))
         return false;
-    const auto middling =
-        std::ranges::count_if(raw.distinct, [](int value) { return value > 100 && value < 255; });
-    return middling >= 3 && cv::countNonZero((raw.values > 40) & (raw.values < 215)) <
-                                0.2 * static_cast<double>(raw.values.total());
+    cv::Mat1b levels;
+    raw.values.convertTo(levels, CV_8U);
+    if (cv::countNonZero((levels > 40) & (levels < 215)) > 0.35 * static_cast<double>(levels.total()))
+        return false;
+    // JPEG leaves even flat black and white a little off.
+    const bool lossy = lowerExtension(raw.path).starts_with(".jp") ||
+                       std::distance(raw.distinct.lower_bound(247), raw.distinct.lower_bound(255)) >= 2;
+    const int noise = lossy ? 8 : 0;
+    const cv::Mat1b between = (levels > noise) & (levels < std::min(*raw.distinct.rbegin(), 255 - noise));
+    cv::Mat1b spread;
+    cv::morphologyEx(levels, spread, cv::MORPH_GRADIENT, cv::Mat1b(3, 3, 1));
+    return 10 * cv::countNonZero(between & (spread == 0)) <= cv::countNonZero(between);
 }
 
 /// Floats that are all 0 or 1 are class indices, as they would be beside a 2.
@@ -92,19 +71,42 @@ bool holdsFractions(const cv::Mat& samples) {
            cv::countNonZero((samples > 0) & (samples < 1)) > 0;
 }
 
-std::string listed(const std::set<int>& values) {
-    std::string list;
-    for (size_t count = 0; const int value : values) {
-        if (++count > 12) return list + ", ...";
-        list += text(count > 1 ? ", " : "", value);
-    }
-    return list;
-}
-
 }  // namespace
 
+bool RawLabels::isBlackAndWhitePalette() const {
+    if (kind != Kind::Palette || (distinct.contains(kUnmarked) && distinct.contains(kObject))) return false;
+    std::set<int> colours;
+    for (const int index : distinct) colours.insert(palette[index]);
+    return colours.size() == distinct.size() &&
+           std::ranges::all_of(colours, [](int colour) { return colour == 0 || colour == kWhiteColour; });
+}
+
+cv::Mat1b RawLabels::converted(const std::function<uint8_t(int)>& convert, uint8_t whereTransparent) const {
+    cv::Mat1b result(values.size());
+    const int* in = values[0];
+    const uint8_t* hidden = transparent.data;
+    uint8_t* out = result[0];
+    int64_t last = INT64_MIN;
+    uint8_t label = 0;
+    for (size_t i = 0, count = result.total(); i < count; ++i) {
+        if (hidden != nullptr && hidden[i] != 0) {
+            out[i] = whereTransparent;
+            continue;
+        }
+        if (in[i] != std::exchange(last, in[i])) label = convert(in[i]);
+        out[i] = label;
+    }
+    return result;
+}
+
 RawLabels readRawLabels(const Path& path) {
-    auto [image, samples] = decode(path);
+    auto [image, samples, shownInverted] = decode(path);
+    if (shownInverted && samples.empty()) {
+        image.convertTo(QImage::Format_Grayscale8);
+        image.invertPixels();
+    } else if (shownInverted && samples.depth() == CV_16U) {
+        samples = ~samples;
+    }
     RawLabels raw{.path = path};
     if (samples.channels() > 1) image = storedImage({{}, std::exchange(samples, {})});
     if (image.format() == QImage::Format_Grayscale16) samples = asMat(image, CV_16U);
@@ -118,10 +120,13 @@ RawLabels readRawLabels(const Path& path) {
     } else {
         readColours(image, raw);
     }
-    convertValues(raw, [&](int value) {
+    if (!raw.transparent.empty() && cv::countNonZero(raw.transparent) == 0) raw.transparent.release();
+    const auto note = [&](int value) -> uint8_t {
         if (raw.distinct.size() < kMostDistinct) raw.distinct.insert(value);
-        return uint8_t{0};
-    });
+        return 0;
+    };
+    raw.converted(note, 0);
+    raw.smoothed = isSmoothed(raw);
     return raw;
 }
 
@@ -149,14 +154,13 @@ cv::Mat1i readColourCodes(const Path& path) {
 
 cv::Mat1b readScribbles(const Path& path) {
     const RawLabels raw = readRawLabels(path);
-    const bool hasAlpha = !raw.transparent.empty() && cv::countNonZero(raw.transparent) > 0;
-    const bool byColour = hasAlpha && isBlackAndWhitePalette(raw);
+    const bool hasAlpha = !raw.transparent.empty();
+    const bool byColour = hasAlpha && raw.isBlackAndWhitePalette();
     // Beside a 1, which is the object, grey 255 can only mean unmarked.
     const bool byIndex = (raw.kind == Kind::Palette && !byColour) ||
                          (raw.kind == Kind::Grey && raw.distinct.contains(1) &&
-                          (!hasAlpha || !raw.distinct.contains(raw.white)) && !isSmoothed(raw));
-    const bool smoothed = isSmoothed(raw);
-    const cv::Mat1b marks = convertValues(raw, [&](int value) -> uint8_t {
+                          (!hasAlpha || !raw.distinct.contains(raw.white)) && !raw.smoothed);
+    const auto markOf = [&](int value) -> uint8_t {
         if (byIndex) return std::min<int>(value, kUnmarked);
         if (byColour) return raw.palette[value] == 0 ? kBackground : kObject;
         if (raw.kind == Kind::Colour) {
@@ -164,9 +168,10 @@ cv::Mat1b readScribbles(const Path& path) {
                             "has coloured strokes. Paint the object white and the background black on a "
                             "transparent layer, or save class indices as a palette PNG.");
         }
-        if (value > 1 && value < 32 && !smoothed) return value;
+        if (value > 1 && value < 32 && !raw.smoothed) return value;
         return 2 * value > raw.white ? kObject : kBackground;
-    });
+    };
+    const cv::Mat1b marks = raw.converted(markOf, kUnmarked);
     if (boundsOf(marks, kUnmarked).empty()) {
         throw FileError(path,
                         "has no unmarked pixel. Save strokes on a transparent layer, or as a palette PNG "
@@ -177,86 +182,21 @@ cv::Mat1b readScribbles(const Path& path) {
 
 cv::Mat1b readRoughMask(const Path& path) {
     const RawLabels raw = readRawLabels(path);
-    const bool hasAlpha = !raw.transparent.empty() && cv::countNonZero(raw.transparent) > 0;
+    const bool hasAlpha = !raw.transparent.empty();
     if (hasAlpha && (raw.kind == Kind::Colour || raw.distinct.size() == 1))
         return ~raw.transparent;  // A cut-out.
-    const bool blackAndWhite = isBlackAndWhitePalette(raw);
+    const bool blackAndWhite = raw.isBlackAndWhitePalette();
     const bool indices = raw.kind != Kind::Grey ||
                          (raw.distinct.size() < 32 && raw.distinct.lower_bound(32) == raw.distinct.end());
     const int white = raw.distinct.empty() || *raw.distinct.rbegin() <= 255 ? 255 : raw.white;
     const bool voidBorder = raw.kind == Kind::Palette && raw.distinct.size() > 2;
-    cv::Mat1b rough = convertValues(raw, [&](int value) -> uint8_t {
+    const auto levelOf = [&](int value) -> uint8_t {
         if (blackAndWhite) return brightnessOf(raw.palette[value]);
         if (raw.kind == Kind::Palette && raw.distinct.size() > 32) return brightnessOf(raw.palette[value]);
         if (indices) return value == 0 || (voidBorder && value == kUnmarked) ? 0 : 255;
         return cv::saturate_cast<uint8_t>(255.0 * value / white);
-    });
-    if (hasAlpha) rough.setTo(0, raw.transparent);
-    return rough;
-}
-
-void MaskCoding::observe(const RawLabels& mask) {
-    if (isSmoothed(mask) || isBlackAndWhitePalette(mask)) {
-        hasSplitMasks_ = true;
-        return;
-    }
-    std::set<int>& flat = mask.kind == Kind::Grey ? levels_ : indices_;
-    std::set<int>& seen = mask.kind == Kind::Colour ? colours_ : flat;
-    const size_t before = seen.size();
-    seen.insert(mask.distinct.begin(), mask.distinct.end());
-    if (seen.size() > before && mask.kind != Kind::Palette) example_ = mask.path;
-}
-
-void MaskCoding::settle(std::optional<int> ignored) {
-    // In a folder of colour masks, a mask whose only class is white or grey looks like a grey mask.
-    const std::set<int> greys = colours_.empty() ? std::set<int>() : std::exchange(levels_, {});
-    for (const int level : greys) colours_.insert(level * 0x010101);
-    for (std::set<int>* values : {&indices_, &levels_, &colours_})
-        std::erase_if(*values, [&](int value) { return value == 0 || value == ignored; });
-    if (colours_.size() >= kUnmarked)
-        throw FileError(
-            example_, "has too many colours for a mask. Save masks as PNG, with one flat colour per class.");
-    const bool oneClass = levels_.size() == 1 && *levels_.begin() >= 128;
-    numbersObjects_ = !oneClass && !levels_.empty() && *levels_.rbegin() > kUnmarked;
-    const auto large = levels_.lower_bound(100);
-    if (!oneClass && !numbersObjects_ && !levels_.empty() &&
-        (*levels_.begin() < 0 ||
-         (large != levels_.end() && *large != kUnmarked && std::distance(levels_.begin(), large) < 8))) {
-        throw FileError(example_, "the masks hold 0, ", listed(levels_),
-                        ", which could be classes or shades of doubt. Name a value to leave out with "
-                        "--ignore, or save class indices as palette PNGs.");
-    }
-    for (const Kind kind : {Kind::Palette, Kind::Grey, Kind::Colour}) {
-        classOf_[kind][0] = kBackground;
-        if (ignored) classOf_[kind][*ignored] = kUnmarked;
-    }
-    for (const int index : indices_)
-        classOf_[Kind::Palette][index] = indices_ == std::set<int>{kUnmarked} ? kObject : index;
-    for (const int level : levels_)
-        classOf_[Kind::Grey][level] = oneClass || numbersObjects_ ? kObject : level;
-    for (uint8_t next = 1; const int colour : colours_) classOf_[Kind::Colour][colour] = next++;
-    for (const int level : greys)
-        classOf_[Kind::Grey].emplace(level, classOf_[Kind::Colour][level * 0x010101]);
-}
-
-int MaskCoding::highestClass() const {
-    int highest = hasSplitMasks_ ? kObject : kBackground;
-    for (const auto& [kind, table] : classOf_) {
-        for (const auto& [value, label] : table)
-            highest = std::max<int>(highest, label == kUnmarked ? 0 : label);
-    }
-    return highest;
-}
-
-cv::Mat1b MaskCoding::classesOf(const RawLabels& mask) const {
-    if (isSmoothed(mask))
-        return convertValues(mask, [](int value) { return value > 127 ? kObject : kBackground; });
-    if (isBlackAndWhitePalette(mask))
-        return convertValues(mask,
-                             [&](int index) { return mask.palette[index] != 0 ? kObject : kBackground; });
-    // Of very many numbered objects, not all were observed.
-    const std::map<int, uint8_t>& table = classOf_.at(mask.kind);
-    return convertValues(mask, [&](int value) { return table.contains(value) ? table.at(value) : kObject; });
+    };
+    return raw.converted(levelOf, 0);
 }
 
 }  // namespace tapcut

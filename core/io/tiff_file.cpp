@@ -2,6 +2,8 @@
 
 #include <tiffio.h>
 
+#include <QRegularExpression>
+
 #include "core/base/mat_view.h"
 #include "core/io/decode.h"
 
@@ -92,6 +94,10 @@ cv::Mat numbersIn(const cv::Mat1b& bytes, int count, const SampleLayout& layout)
     return layout.bits == 32 ? widened<uint32_t>(bytes, count) : widened<int64_t>(bytes, count);
 }
 
+QString descriptionOf(TIFF* tiff) {
+    return QString::fromUtf8(field<const char*>(tiff, TIFFTAG_IMAGEDESCRIPTION, ""));
+}
+
 void turnUpright(cv::Mat& image, int orientation) {
     const int turn = orientation - 1;
     if (turn >= 4) image = image.t();
@@ -117,9 +123,21 @@ TiffFile::TiffFile(const Path& path) : path_(path) {
     }
 }
 
+bool TiffFile::isShownInverted() const {
+    const SampleLayout layout(tiff_.get());
+    // A one-bit picture means what it shows, unless tifffile made it from an array of booleans.
+    return layout.photometric == PHOTOMETRIC_MINISWHITE &&
+           (layout.bits >= 8 || descriptionOf(tiff_.get()).startsWith("{\"shape\""));
+}
+
 cv::Mat TiffFile::readSamples(int directory) const {
     TIFF* tiff = tiff_.get();
     if (TIFFSetDirectory(tiff, directory) == 0) throwDamagedImage(path_);
+    static const QRegularExpression imageJStack("^ImageJ=.*\nimages=(?!1\\b)");
+    if (pages_.size() == 1 && imageJStack.match(descriptionOf(tiff)).hasMatch())
+        throw FileError(path_,
+                        "is an ImageJ stack that lists only its first page. Save it as an image sequence or "
+                        "as OME-TIFF.");
     const SampleLayout layout(tiff);
     if (layout.suitsQt()) return {};
     if (!layout.isKnown())

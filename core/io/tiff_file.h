@@ -21,6 +21,9 @@ public:
     /// The upright samples as grey or BGR, of any depth; empty for a page that Qt reads rightly.
     cv::Mat readSamples(int directory) const;
 
+    /// Of the page that was last read: whether it holds numbers, of which the highest are shown as black.
+    bool isShownInverted() const;
+
 private:
     Path path_;
     std::shared_ptr<tiff> tiff_;

@@ -9,7 +9,7 @@
 #include "core/io/formats/formats.h"
 #include "core/io/images.h"
 #include "core/io/labelme.h"
-#include "core/io/masks.h"
+#include "core/io/mask_coding.h"
 #include "core/io/model_file.h"
 #include "core/io/npy.h"
 #include "core/segment/labelling.h"
@@ -56,6 +56,7 @@ void fuzzLabelme(const QByteArray& bytes) {
 }
 
 void fuzzYolo(const QByteArray& bytes) {
+    readClassList(scratchFile("classes.txt", bytes));
     const std::vector<ObjectClass> classes = {{"a", "a"}, {"b", "b"}};
     useAnnotation({kImageSize, classes, parseYoloRows("", bytes, kImageSize, classes)});
 }

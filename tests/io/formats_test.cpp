@@ -21,14 +21,6 @@ class FormatsTest : public QObject {
 
     static constexpr const char* kAwkwardName = "=犬, \"é\": <b>";
 
-    static Dataset opened(const Path& source) {
-        Problems problems;
-        Dataset dataset({.source = source}, {}, problems);
-        dataset.check(problems);
-        throwIfAny(problems);
-        return dataset;
-    }
-
     /// Two objects that touch, with holes, several parts and a stray pixel.
     static Annotation awkwardAnnotation(int seed, const std::vector<ObjectClass>& classes) {
         const cv::Size size(97, 71);
@@ -74,17 +66,17 @@ private slots:
         const std::vector classes = {newClass("cat", {}), newClass(kAwkwardName, {})};
         for (int seed = 0; seed < 8; ++seed)
             annotate(scratch / "own" / text(seed, " é.png"), awkwardAnnotation(seed, classes));
-        for (const ExportFormat format : {ExportFormat::Masks, ExportFormat::Voc, ExportFormat::Coco,
-                                          ExportFormat::Yolo, ExportFormat::Labelme}) {
+        for (const DatasetFormat format : {DatasetFormat::Masks, DatasetFormat::Voc, DatasetFormat::Coco,
+                                           DatasetFormat::Yolo, DatasetFormat::Labelme}) {
             const Path output = scratch / kExportFormatNames[static_cast<int>(format)];
             QCOMPARE(opened(scratch / "own").exportTo(output, format, {}, {}), 16);
             const Dataset back = opened(output);
             QCOMPARE(back.size(), 8);
             QCOMPARE(back.catalog().classNames()[2], kAwkwardName);
-            const bool polygons = format == ExportFormat::Yolo || format == ExportFormat::Labelme;
+            const bool polygons = format == DatasetFormat::Yolo || format == DatasetFormat::Labelme;
             for (int seed = 0; seed < 8; ++seed) {
                 const Annotation annotation = back.read(seed).annotation;
-                if (format != ExportFormat::Masks) QCOMPARE(annotation.objects.size(), 2);
+                if (format != DatasetFormat::Masks) QCOMPARE(annotation.objects.size(), 2);
                 for (const uint8_t label : {1, 2}) {
                     TAPCUT_BELOW(polygons ? 0.99 : 0.99999,
                                  iou(classPlane(annotation) == label,
@@ -103,7 +95,7 @@ private slots:
                  {{120, 120},
                   {kind},
                   {{kind.id, "", RunMask(cv::Mat1b(10, 20, 1), {4, 6})}, {kind.id, "", RunMask(disc)}}});
-        opened(scratch.path()).exportTo(scratch / "out.csv", ExportFormat::Csv, {0.5, "µm"}, {});
+        opened(scratch.path()).exportTo(scratch / "out.csv", DatasetFormat::Csv, {0.5, "µm"}, {});
         const QStringList lines = linesOf(readFile(scratch / "out.csv"));
         QCOMPARE(lines[1], "\"a.png\",1,\"'=犬, \"\"é\"\": <b>\",\"\",50,30,7,5.5,2,3,10,5,\"µm\"");
         TAPCUT_BELOW(std::abs(lines[2].section(',', -8, -8).toDouble() / (50 * CV_PI) - 1), 0.02);
@@ -129,71 +121,15 @@ private slots:
         writeFile(scratch / "in/c.json",
                   "{\"categories\": [], \"annotations\": [], \"images\": [{\"id\": 1, \"file_name\": "
                   "\"../a.png\"}]}");
-        opened(scratch / "in/c.json").exportTo(scratch / "deep/out", ExportFormat::Masks, {}, {});
+        opened(scratch / "in/c.json").exportTo(scratch / "deep/out", DatasetFormat::Masks, {}, {});
         QVERIFY(isThere(scratch / "deep/out/images/a.png") && !isThere(scratch / "deep/out/a.png"));
         TAPCUT_CONTAINS(
             errorOf([&] {
-                opened(scratch / "in/c.json").exportTo(scratch / "in/c.json", ExportFormat::Coco, {}, {});
+                opened(scratch / "in/c.json").exportTo(scratch / "in/c.json", DatasetFormat::Coco, {}, {});
             }),
             "is an input");
         writeFile(scratch / "in/c.json", QByteArray(100000, '['));
         TAPCUT_CONTAINS(errorOf([&] { opened(scratch / "in/c.json"); }), "nest more than 64");
-    }
-
-    void cocoAsItIsPublished() {
-        const Scratch scratch;
-        cv::Mat3b ids(3, 4, cv::Vec3b(0, 0, 0));
-        ids.row(0) = cv::Vec3b(1, 2, 3);
-        ids(2, 1) = cv::Vec3b(0, 0, 9);
-        writePng(scratch / "val/a.png", greyImage(cv::Mat1b(3, 4, 9)));
-        writePng(scratch / "annotations/panoptic_val/a.png", colourImage(ids));
-        const Json segments = {{{"id", 66051}, {"category_id", 7}, {"iscrowd", 1}},
-                               {{"id", 9}, {"category_id", 3}}};
-        const Json file{
-            {"images", {{{"id", 5}, {"file_name", "a.png"}}}},
-            {"categories", {{{"id", 7}, {"name", "sky"}}, {{"id", 3}, {"name", "cat"}}}},
-            {"annotations", {{{"image_id", 5}, {"file_name", "a.png"}, {"segments_info", segments}}}}};
-        writeFile(scratch / "annotations/panoptic_val.json", dumped(file).c_str());
-        opened(scratch.path()).exportTo(scratch / "out", ExportFormat::Coco, {}, {});
-        const Annotation annotation = opened(scratch / "out").read(0).annotation;
-        QVERIFY(same(classPlane(annotation), cv::Mat1b({3, 4}, {2, 2, 2, 2, 0, 0, 0, 0, 0, 1, 0, 0})));
-        QVERIFY(annotation.objects[0].crowd && !annotation.objects[1].crowd);
-    }
-
-    void labelmeFindsARenamedImage() {
-        const Scratch scratch;
-        writePng(scratch / "images/new.png", greyImage(cv::Mat1b(10, 10, 9)));
-        const Json box{{"label", "a"}, {"shape_type", "rectangle"}, {"points", {{5, 6}, {2, 3}}}};
-        writeFile(scratch / "new.json", dumped({{"imagePath", "..\\x\\old.png"}, {"shapes", {box}}}).c_str());
-        QVERIFY(opened(scratch / "new.json").read(0).annotation.objects[0].mask.bounds() ==
-                cv::Rect(2, 3, 4, 4));
-    }
-
-    void onlyLabelImagesAreLimitedTo254Classes() {
-        const Scratch scratch;
-        writePng(scratch / "images/a.png", greyImage(cv::Mat1b(10, 10, 9)));
-        writeFile(scratch / "data.yaml", "names: {1202: zucchini}");
-        writeFile(scratch / "labels/a.txt", "1202 0.2 0.2 0.6 0.2 0.6 0.5");
-        Path source = scratch.path();
-        Problems problems;
-        for (const ExportFormat format : {ExportFormat::Coco, ExportFormat::Labelme, ExportFormat::Yolo}) {
-            const Dataset dataset({.source = source}, {}, problems);
-            source = scratch / "out" / kExportFormatNames[static_cast<int>(format)];
-            dataset.exportTo(source, format, {}, {});
-            TAPCUT_CONTAINS(errorOf([&] { dataset.exportTo(scratch / "no", ExportFormat::Voc, {}, {}); }),
-                            "1203 classes");
-        }
-        QVERIFY(readFile(source / "labels/a.txt").startsWith("1202 "));
-    }
-
-    void aStackWithAStackOfMasksIsADataset() {
-        const Scratch scratch;
-        const cv::Mat1w page = cv::Mat1w({1, 3}, {300, 700, 2300});
-        writeTiff(scratch / "images/a.tif", {page, page + 1});
-        writeTiff(scratch / "masks/a.tif", {cv::Mat1f({1, 3}, {0, 2, 1}), cv::Mat1f({1, 3}, {1, 0, 0})});
-        opened(scratch.path()).exportTo(scratch / "out", ExportFormat::Masks, {}, {});
-        QVERIFY(same(readPlane(scratch / "out/masks/a.page-2.png"), cv::Mat1b({1, 3}, {1, 0, 0})));
-        QVERIFY(same(asMat(decode(scratch / "out/images/a.page-2.png").image, CV_16U), page + 1));
     }
 
     void version1FilesOpenWhole() {

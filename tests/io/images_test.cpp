@@ -1,8 +1,8 @@
+#include <opencv2/imgproc.hpp>
 
-
-#include "core/io/images.h"
 #include "core/features/prompts.h"
-#include "core/io/masks.h"
+#include "core/io/images.h"
+#include "core/io/mask_coding.h"
 #include "tests/support/pictures.h"
 #include "tests/support/suite.h"
 
@@ -12,13 +12,13 @@ using namespace tapcut::test;
 class ImagesTest : public QObject {
     Q_OBJECT
 
-    cv::Mat1b classesOf(const std::vector<QImage>& folder, std::optional<int> ignored = {}) const {
+    cv::Mat1b classesOf(const std::vector<QImage>& folder, const MaskHints& hints = {}) const {
         MaskCoding coding;
         for (const QImage& mask : folder) {
             writePng(scratch_ / "mask.png", mask);
             coding.observe(readRawLabels(scratch_ / "mask.png"));
         }
-        coding.settle(ignored);
+        coding.settle(hints);
         return coding.classesOf(readRawLabels(scratch_ / "mask.png"));
     }
 
@@ -101,7 +101,7 @@ private slots:
     }
 
     void damagedImagesAreErrors() {
-        for (const char* format : {"jpeg", "png", "tiff"}) {
+        for (const char* format : {"jpeg", "png", "tiff", "bmp", "webp", "ppm"}) {
             const QByteArray whole = encode(colourImage(creature(1).image), format);
             writeFile(scratch_ / "cut", whole.left(whole.size() * 2 / 3));
             TAPCUT_CONTAINS(errorOf([&] { readImage(scratch_ / "cut"); }), "cut: is damaged");
@@ -134,9 +134,35 @@ private slots:
             (cv::Mat3b(1, 3) << cv::Vec3b(0, 0, 200), cv::Vec3b(0, 0, 0), cv::Vec3b(200, 0, 0));
         QVERIFY(same(classesOf({colourImage(colours)}), row({2, 0, 1})));
         TAPCUT_CONTAINS(errorOf([&] { classesOf({greyImage(row({0, 128, 255}))}); }), "0, 128, 255");
-        QVERIFY(same(classesOf({greyImage(row({0, 128, 255}))}, 128), row({0, 255, 1})));
+        QVERIFY(same(classesOf({greyImage(row({0, 128, 255}))}, {.ignored = 128}), row({0, 255, 1})));
         const cv::Mat1b truth = creature(1).truth;
         QVERIFY(same(classesOf({QImage::fromData(encode(maskImage(truth), "jpeg"))}), truth));
+    }
+
+    void masksAsEditorsAndScriptsSaveThem() {
+        QVERIFY(same(classesOf({greyImage(row({0, 128, 255}))}, {{{"none", "a", "b"}}}), row({0, 1, 2})));
+        QVERIFY(same(classesOf({greyImage(row({0, 7, 255}))}, {.instances = true}), row({0, 1, 1})));
+        QVERIFY(same(classesOf({greyImage((cv::Mat1w(1, 3) << 0, 2, 65535))}), row({0, 2, 255})));
+        for (const uint8_t ink : {0, 255}) {
+            const cv::Mat4b layer = (cv::Mat4b(1, 2) << cv::Vec4b(9, 9, 9, 0), cv::Vec4b(ink, ink, ink, 255));
+            QVERIFY(same(classesOf({transparentImage(layer)}), row({0, 1})));
+        }
+        cv::Mat1b square(30, 40, uint8_t{0});
+        square(cv::Rect(9, 9, 15, 10)) = 255;
+        cv::Mat1b soft;
+        cv::blur(square, soft, {3, 3});
+        QVERIFY(same(classesOf({greyImage(soft)}), (soft > 127) / 255));
+        cv::Mat1b cells(80, 80, uint8_t{0});
+        for (int cell = 0; cell < 255; ++cell) cells(cv::Rect(cell % 16 * 5, cell / 16 * 5, 3, 3)) = cell + 1;
+        QVERIFY(same(classesOf({greyImage(cells)}), (cells > 0) / 255));
+    }
+
+    void masksThatAreShownInvertedMeanWhatTheyStore() {
+        // Both hold the square from (2, 1) to (5, 4), and call their highest value black.
+        for (const char* name : {"booleans.tif", "inverting-lut.tif"}) {
+            const cv::Mat1b mask = readRoughMask(Path(TAPCUT_FIXTURES) / "tiff" / name);
+            QVERIFY2(cv::boundingRect(mask) == cv::Rect(2, 1, 3, 3), name);
+        }
     }
 
     void foldersAreListedNaturally() {

@@ -55,6 +55,14 @@ Path Scratch::dataset(const Path& name, int count, int firstSeed) const {
     return *this / name;
 }
 
+Dataset opened(const Path& source) {
+    Problems problems;
+    Dataset dataset({.source = source}, {}, problems);
+    dataset.check(problems);
+    throwIfAny(problems);
+    return dataset;
+}
+
 void writeTiff(const Path& path, const std::vector<cv::Mat>& pages, const char* mode) {
     std::filesystem::create_directories(path.parent_path());
     TIFF* tiff = TIFFOpen(path.c_str(), mode);

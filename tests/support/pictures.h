@@ -4,7 +4,7 @@
 #include <QTemporaryDir>
 #include <opencv2/core.hpp>
 
-#include "core/io/files.h"
+#include "core/io/dataset.h"
 
 namespace tapcut::test {
 
@@ -32,6 +32,9 @@ public:
 private:
     QTemporaryDir folder_;
 };
+
+/// Throws all that is wrong with it.
+Dataset opened(const Path& source);
 
 /// Grey pages of unsigned or float samples. `mode` is libtiff's.
 void writeTiff(const Path& path, const std::vector<cv::Mat>& pages, const char* mode = "wb");

@@ -142,6 +142,7 @@ FolderOutcome importAnnotations(const std::vector<Path>& images, const Path& sou
             return entry->second->annotate(decode(image).size(), catalog.classes);
         });
     outcome.problems.insert(outcome.problems.end(), problems.begin(), problems.end());
+    outcome.problems.insert(outcome.problems.end(), catalog.notes.begin(), catalog.notes.end());
     return outcome;
 }
 

@@ -20,6 +20,12 @@ void Catalog::nameClasses(const std::vector<std::string>& names) {
         classes.push_back(newClass(names[index], classes, kMostListedClasses));
 }
 
+void Catalog::noteLeftOut(const std::vector<Path>& leftOut, const char* reason) {
+    if (leftOut.empty()) return;
+    notes.push_back(text(leftOut[0].string(), ": ", reason, ", and is left out",
+                         leftOut.size() > 1 ? text(", with ", leftOut.size() - 1, " more like it.") : "."));
+}
+
 std::string Catalog::classId(const std::string& name) {
     return classNamed(name, classes, kMostListedClasses).id;
 }
@@ -34,20 +40,34 @@ void Catalog::requireFewClasses() const {
 void requireImageSize(const Path& path, cv::Size stated, cv::Size image) {
     if (stated.empty() || stated == image) return;
     throw FileError(path, "is for ", stated.width, "x", stated.height, " pixels, but its image is ",
-                    image.width, "x", image.height, ". Make the two the same size.");
+                    image.width, "x", image.height,
+                    stated == cv::Size(image.height, image.width)
+                        ? " when upright. If it has an orientation tag, turn the annotation to match."
+                        : ". Make the two the same size.");
 }
 
-Path findIn(const std::vector<Path>& folders, const std::string& written) {
+Path findIn(const std::vector<Path>& folders, const std::string& written, bool byNameAlone) {
     const Path name = portablePath(written);
-    for (const Path& folder : folders) {
-        for (const Path& candidate : {folder / name, folder / name.filename()}) {
-            if (isThere(candidate)) return candidate.lexically_normal();
+    const Path shortest = byNameAlone ? name.filename() : name;
+    for (const Path& own : {name, shortest}) {
+        for (const Path& folder : folders) {
+            if (isThere(folder / own)) return (folder / own).lexically_normal();
         }
     }
-    return (folders.front() / name.filename()).lexically_normal();
+    return (folders.front() / shortest).lexically_normal();
 }
 
-Destination::Destination(Path root, const std::vector<Path>& inputs) : root_(std::move(root)) {
+std::string splitOf(const Path& relative) {
+    for (const Path& part : relative) {
+        for (const char* split : {"train", "val", "test"}) {
+            if (toQString(part).startsWith(split, Qt::CaseInsensitive)) return split;
+        }
+    }
+    return {};
+}
+
+Destination::Destination(Path root, const std::vector<Path>& inputs, bool replacesImages)
+    : root_(std::move(root)), replacesImages_(replacesImages) {
     for (const Path& input : inputs) inputs_.insert(resolved(input));
 }
 
@@ -74,6 +94,12 @@ Path Destination::writeImage(const Path& folder, const AnnotatedImage& image, bo
                                  : encode(storedImage(image.decode()), "png");
     }
     Path name = image.stem + extension;
+    const Path path = root_ / folder / name;
+    const bool exists = isThere(path);
+    if (exists && readFile(path) == bytes) return name;
+    if (exists && !replacesImages_ && !inputs_.contains(resolved(path)))
+        throw FileError(
+            path, "is another image, and would be overwritten. Write somewhere else, or give --overwrite.");
     write(folder / name, bytes);
     return name;
 }

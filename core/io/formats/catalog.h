@@ -14,12 +14,21 @@ namespace tapcut {
 inline constexpr size_t kMostPolygonPoints = 1'000'000;
 inline constexpr size_t kMostListedClasses = 10'000;  ///< For the formats that hold no label images.
 
+/// Csv is only written, and Tapcut is only read.
+enum class DatasetFormat { Masks, Voc, Coco, Yolo, Labelme, Csv, Tapcut };
+inline constexpr std::array kExportFormatNames = {"masks", "voc", "coco", "yolo", "labelme", "csv"};
+
+inline const char* nameOf(DatasetFormat format) {
+    return format == DatasetFormat::Tapcut ? "tapcut" : kExportFormatNames[static_cast<int>(format)];
+}
+
 struct DatasetPaths {
     Path source;  ///< A folder, or a COCO file.
     Path images;  ///< These three are empty unless they lie elsewhere than the format says.
     Path masks;
     Path labels;
     std::optional<int> ignored;  ///< A mask value.
+    bool instances = false;      ///< The masks number the objects of one class.
 
     /// Which of a tapcut folder's annotations count. Strokes in a scene count as finished, as far as they go.
     enum class Progress { Finished, Started, Proposed };
@@ -37,6 +46,8 @@ struct CatalogEntry {
 
     /// The image's file, for a format that can hold it; else null.
     std::function<QByteArray()> embeddedImage;
+
+    std::string split;  ///< "train", "val" or "test"; empty in a data set that is not divided.
 };
 
 struct Catalog {
@@ -45,6 +56,12 @@ struct Catalog {
     std::vector<CatalogEntry> entries;
     std::vector<Path> files;   ///< Those that no one entry owns.
     bool knowsObjects = true;  ///< False where objects are only the connected parts of a class.
+
+    DatasetFormat format = DatasetFormat::Tapcut;
+    std::vector<std::string> notes;  ///< What was left out or guessed, for the person to know.
+
+    /// Notes these files, if there are any, as left out for a reason such as "has no image".
+    void noteLeftOut(const std::vector<Path>& leftOut, const char* reason);
 
     /// From index 0.
     std::vector<std::string> classNames() const;
@@ -63,22 +80,27 @@ struct Catalog {
 void requireImageSize(const Path& path, cv::Size stated, cv::Size image);
 
 /// The file that an annotation names, in the first of the folders that has it, or else in the first.
-Path findIn(const std::vector<Path>& folders, const std::string& written);
+/// With `byNameAlone`, the folders that the annotation names need not be there.
+Path findIn(const std::vector<Path>& folders, const std::string& written, bool byNameAlone = true);
+
+/// "train", "val" or "test" if a folder on this path is named so, and else empty.
+std::string splitOf(const Path& relative);
 
 struct AnnotatedImage {
     Path path;
     std::string stem;       ///< Unique within its data set, and safe as a file's name.
     QByteArray file;        ///< Empty for a page of a stack.
     bool embedded = false;  ///< The file lay within the annotation, and the path only names it.
+    std::string split;
     Annotation annotation;
 
     Decoded decode() const { return embedded ? tapcut::decode(path, file) : tapcut::decode(path); }
 };
 
-/// Where an export goes. It never overwrites an input.
+/// Where an export goes. It never overwrites an input, nor without `replacesImages` another image.
 class Destination {
 public:
-    Destination(Path root, const std::vector<Path>& inputs);
+    Destination(Path root, const std::vector<Path>& inputs, bool replacesImages);
 
     const Path& root() const { return root_; }
 
@@ -93,13 +115,15 @@ public:
 private:
     Path root_;
     std::set<Path> inputs_;
+    bool replacesImages_;
 };
 
 class DatasetWriter {
 public:
     virtual ~DatasetWriter() = default;
 
-    /// Called once for each index, from any thread. Returns text for finish().
+    /// Called once for each index, from any thread. Returns text for finish(). It writes the image first,
+    /// because that may be refused.
     virtual std::string add(int index, const AnnotatedImage& image) = 0;
     virtual void finish(const std::vector<std::string>& added) = 0;
 };

@@ -24,7 +24,7 @@ RunMask maskOfAnnotation(const Json& annotation, cv::Size size) {
         throw Error(text("The annotation ", dumped(annotation.value("id", Json())),
                          " has no mask. Export the data set with segmentations."));
     RunMask mask;
-    for (const Json& ring : segmentation) {
+    for (const Json& ring : segmentation[0].is_number() ? Json::array({segmentation}) : segmentation) {
         if (ring.size() > 2 * kMostPolygonPoints)
             throw Error(text("A polygon has more than ", kMostPolygonPoints, " points. Simplify it."));
         if (ring.size() >= 6) mask = mask.united(maskOfCocoRing(ring.get<std::vector<double>>(), size));
@@ -49,6 +49,21 @@ std::vector<Path> imageFoldersOf(const DatasetPaths& paths) {
 std::vector<Path> panopticFoldersOf(const DatasetPaths& paths) {
     if (!paths.masks.empty()) return {paths.masks};
     return {Path(paths.source).replace_extension(), paths.source.parent_path() / "panoptic"};
+}
+
+/// Some tools write an id as a number in one place and as a string in another.
+Json idIn(const Json& object, const char* key) {
+    const Json& id = object.at(key);
+    return id.is_string() && Json::accept(id.get<std::string>()) && id.get<std::string>().size() < 20
+               ? Json::parse(id.get<std::string>())
+               : id;
+}
+
+bool hasOnlyLines(const Json& annotation) {
+    const auto rings = annotation.find("segmentation");
+    const auto isLine = [](const Json& ring) { return ring.is_array() && ring.size() < 6; };
+    return rings != annotation.end() && rings->is_array() && !rings->empty() &&
+           std::all_of(rings->begin(), rings->end(), isLine);
 }
 
 /// An annotation, or a segment of a panoptic one, which has its mask in an image of segment ids.
@@ -84,13 +99,15 @@ struct CocoImage {
 std::map<Json, CocoImage> groupByImage(Json& file, const DatasetPaths& paths, Catalog& catalog) {
     std::map<Json, std::string> classIds;
     for (const Json& category : file.at("categories"))
-        classIds[category.at("id")] = category.at("name").get<std::string>();
+        classIds[idIn(category, "id")] = category.at("name").get<std::string>();
     for (auto& [id, name] : classIds) name = catalog.classId(name);
     std::map<Json, CocoImage> images;
+    int lines = 0;
     for (Json& annotation : file.at("annotations")) {
-        CocoImage& image = images[annotation.at("image_id")];
+        CocoImage& image = images[idIn(annotation, "image_id")];
+        lines += hasOnlyLines(annotation) ? 1 : 0;
         const auto add = [&](Json& object) {
-            const auto found = classIds.find(object.at("category_id"));
+            const auto found = classIds.find(idIn(object, "category_id"));
             if (found == classIds.end())
                 throw Error(text("uses the category ", dumped(object["category_id"]),
                                  " without listing it. Add it to \"categories\"."));
@@ -104,17 +121,34 @@ std::map<Json, CocoImage> groupByImage(Json& file, const DatasetPaths& paths, Ca
             add(annotation);
         }
     }
+    if (lines > 0)
+        catalog.notes.push_back(text(paths.source.string(), ": left out ", counted(lines, "annotation"),
+                                     " of fewer than three points."));
     return images;
+}
+
+/// The deepest folder that holds all the images.
+Path commonFolder(const Catalog& catalog) {
+    std::set<Path> folders;
+    for (const CatalogEntry& entry : catalog.entries) folders.insert(entry.image.parent_path() / ".");
+    Path common;
+    for (const Path& folder : folders) {
+        if (common.empty()) common = resolved(folder);
+        while (*resolved(folder).lexically_relative(common).begin() == "..") common = common.parent_path();
+    }
+    return common;
 }
 
 class CocoWriter final : public DatasetWriter {
 public:
     CocoWriter(const Catalog& catalog, const Destination& destination)
-        : catalog_(catalog), destination_(destination) {}
+        : catalog_(catalog), destination_(destination), imageRoot_(commonFolder(catalog)) {}
 
     std::string add(int index, const AnnotatedImage& image) override {
         const cv::Size size = image.annotation.size;
-        const Path name = isLoneFile() ? image.path.filename() : destination_.writeImage("images", image);
+        const Path name = isLoneFile() ? (resolved(image.path.parent_path() / ".") / image.path.filename())
+                                             .lexically_relative(imageRoot_)
+                                       : destination_.writeImage("images", image);
         Json json{{"image",
                    {{"id", index + 1},
                     {"file_name", name.string()},
@@ -162,6 +196,7 @@ private:
 
     const Catalog& catalog_;
     const Destination& destination_;
+    Path imageRoot_;
 };
 
 }  // namespace
@@ -172,19 +207,29 @@ Catalog readCoco(const DatasetPaths& paths, Problems& /*problems*/) {
         Catalog catalog{.files = {path}};
         std::map<Json, CocoImage> byId = groupByImage(file, paths, catalog);
         const std::vector<Path> folders = imageFoldersOf(paths);
+        const auto nameOf = [](const Json& image) { return image.at("file_name").get<std::string>(); };
+        std::map<Path, int> namesakes;
+        for (const Json& image : file.at("images")) ++namesakes[portablePath(nameOf(image)).filename()];
         for (const Json& image : file.at("images")) {
             const cv::Size stated(image.value("width", 0), image.value("height", 0));
-            const auto own = std::make_shared<const CocoImage>(std::move(byId[image.at("id")]));
-            const auto annotate = [path, stated, own](cv::Size size,
-                                                      const std::vector<ObjectClass>& classes) {
-                requireImageSize(path, stated, size);
-                return Annotation{size, classes,
-                                  namingJson(path, kCocoFile, kExportAgain, [&] { return own->draw(size); }),
-                                  true};
+            const auto own = std::make_shared<const CocoImage>(std::exchange(byId[idIn(image, "id")], {}));
+            const Path blamed = text(path.string(), ", image ", nameOf(image));
+            const auto annotate = [blamed, stated, own](cv::Size size,
+                                                        const std::vector<ObjectClass>& classes) {
+                requireImageSize(blamed, stated, size);
+                return Annotation{
+                    size, classes,
+                    namingJson(blamed, kCocoFile, kExportAgain, [&] { return own->draw(size); }), true};
             };
-            catalog.entries.push_back(
-                {findIn(folders, image.at("file_name").get<std::string>()), {own->segmentIds}, annotate});
+            const bool unique = namesakes[portablePath(nameOf(image)).filename()] == 1;
+            catalog.entries.push_back({findIn(folders, nameOf(image), unique), {own->segmentIds}, annotate});
         }
+        size_t orphans = 0;
+        for (const auto& [id, image] : byId) orphans += image.objects.size();
+        if (orphans > 0)
+            catalog.notes.push_back(text(path.string(), ": left out ",
+                                         counted(static_cast<int64_t>(orphans), "annotation"),
+                                         " whose image_id is not among the images."));
         return catalog;
     });
 }

@@ -1,7 +1,8 @@
 #include "core/io/formats/formats.h"
 
-namespace tapcut {
+#include "core/io/formats/yolo_layout.h"
 
+namespace tapcut {
 namespace {
 
 namespace fs = std::filesystem;
@@ -14,49 +15,82 @@ bool isLabelme(const Path& json) {
 }
 
 /// The folder holds labelme files, or else one COCO file.
-Catalog readJsonFolder(DatasetPaths paths, const Path& folder, Problems& problems) {
+DatasetPlace locateJson(const Path& folder) {
     const std::vector<Path> files = listFiles(folder, {".json"});
-    paths.source = folder;
-    if (isThere(folder / "annotations.json") && !isLabelme(folder / "annotations.json")) {
-        paths.source /= "annotations.json";
-    } else if (std::ranges::any_of(files, isLabelme)) {
-        return readLabelmeFolder(paths, problems);
-    } else if (files.size() == 1) {
-        paths.source = files[0];
-    } else {
-        throw FileError(folder, "holds ", files.size(),
-                        " JSON files, and none is labelme's. Name one COCO file, such as ", files[0].string(),
-                        ".");
-    }
-    return readCoco(paths, problems);
+    const Path usual = folder / "annotations.json";
+    if (isThere(usual) && !isLabelme(usual)) return {DatasetFormat::Coco, usual};
+    if (std::ranges::any_of(files, isLabelme)) return {DatasetFormat::Labelme, folder};
+    return {DatasetFormat::Coco, files.size() == 1 ? files[0] : folder};
 }
 
-}  // namespace
-
-Catalog readCatalog(DatasetPaths paths, Problems& problems) {
-    const Path source = paths.source;
-    if (paths.isTapcutFolder) return readTapcutFolder(paths, problems);
-    if (!fs::exists(source)) throw FileError(source, "there is no such folder or file. Check the name.");
-    if (lowerExtension(source) == ".yaml" || lowerExtension(source) == ".yml")
-        return readYolo(paths, problems);
-    if (!fs::is_directory(source)) return (isLabelme(source) ? readLabelmeFolder : readCoco)(paths, problems);
-    if (!paths.masks.empty() || fs::is_directory(source / "masks")) return readMaskFolder(paths, problems);
-    if (fs::is_directory(source / "SegmentationClass")) return readVoc(paths, problems);
-    if (fs::exists(source / "data.yaml") || fs::is_directory(source / "labels"))
-        return readYolo(paths, problems);
-    if (!listFiles(source, {".tapcut"}).empty() && paths.images.empty())
-        return readTapcutFolder(paths, problems);
-    for (const Path& folder : {source, source / "annotations"}) {
-        if (fs::is_directory(folder) && !listFiles(folder, {".json"}).empty())
-            return readJsonFolder(paths, folder, problems);
-    }
-    if (!paths.images.empty()) {
-        paths.masks = source;
-        return readMaskFolder(paths, problems);
+[[noreturn]] void throwNoDataset(const Path& source) {
+    for (const Path& part : foldersUnder(source, 1)) {
+        if (locateDataset({.source = part}))
+            throw FileError(source, "holds no annotations itself. Name a folder in it, such as ",
+                            part.string(), ".");
     }
     throw FileError(source,
                     "holds no annotations, so the data set is empty. Name a folder with images/ and masks/, "
                     "one annotated in tapcut or labelme, a Pascal VOC or YOLO folder, or a COCO file.");
+}
+
+Catalog readPlace(DatasetPaths paths, const DatasetPlace& place, Problems& problems) {
+    if (place.format == DatasetFormat::Masks && paths.masks.empty() &&
+        !fs::is_directory(paths.source / "masks"))
+        paths.masks = paths.source;
+    paths.source = place.source;
+    switch (place.format) {
+        case DatasetFormat::Masks:
+            return readMaskFolder(paths, problems);
+        case DatasetFormat::Voc:
+            return readVoc(paths, problems);
+        case DatasetFormat::Coco:
+            if (fs::is_directory(paths.source))
+                throw FileError(paths.source,
+                                "holds several JSON files, and none is labelme's. Name one COCO file.");
+            return readCoco(paths, problems);
+        case DatasetFormat::Yolo:
+            return readYolo(paths, problems);
+        case DatasetFormat::Labelme:
+            return readLabelmeFolder(paths, problems);
+        default:
+            return readTapcutFolder(paths, problems);
+    }
+}
+
+}  // namespace
+
+std::optional<DatasetPlace> locateDataset(const DatasetPaths& paths) {
+    const Path& source = paths.source;
+    const auto as = [&](DatasetFormat format) { return DatasetPlace{format, source}; };
+    if (paths.isTapcutFolder) return as(DatasetFormat::Tapcut);
+    if (lowerExtension(source) == ".yaml" || lowerExtension(source) == ".yml") return as(DatasetFormat::Yolo);
+    if (!fs::is_directory(source))
+        return as(isLabelme(source) ? DatasetFormat::Labelme : DatasetFormat::Coco);
+    if (!paths.masks.empty() || fs::is_directory(source / "masks")) return as(DatasetFormat::Masks);
+    if (fs::is_directory(source / "SegmentationClass")) return as(DatasetFormat::Voc);
+    if (isThere(source / "data.yaml") || fs::is_directory(source / "labels")) return as(DatasetFormat::Yolo);
+    if (!listFiles(source, {".tapcut"}).empty() && paths.images.empty()) return as(DatasetFormat::Tapcut);
+    for (const Path& folder : {source, source / "annotations"}) {
+        if (fs::is_directory(folder) && !listFiles(folder, {".json"}).empty()) return locateJson(folder);
+    }
+    if (!findDataYaml(source).empty()) return as(DatasetFormat::Yolo);
+    if (!paths.images.empty()) return as(DatasetFormat::Masks);
+    return {};
+}
+
+Catalog readCatalog(const DatasetPaths& paths, Problems& problems) {
+    if (!isThere(paths.source))
+        throw FileError(paths.source, "there is no such folder or file. Check the name.");
+    const std::optional<DatasetPlace> place = locateDataset(paths);
+    if (!place) throwNoDataset(paths.source);
+    Catalog catalog = readPlace(paths, *place, problems);
+    catalog.format = place->format;
+    const auto differs = [&](const CatalogEntry& entry) { return entry.split != catalog.entries[0].split; };
+    const bool divided = std::ranges::any_of(catalog.entries, differs);
+    for (CatalogEntry& entry : catalog.entries)
+        entry.split = !divided ? "" : (entry.split.empty() ? "train" : entry.split);
+    return catalog;
 }
 
 std::vector<const AnnotatedObject*> exportedObjects(const Annotation& annotation) {

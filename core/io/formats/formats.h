@@ -15,8 +15,16 @@ Catalog readYolo(const DatasetPaths& paths, Problems& problems);
 Catalog readLabelmeFolder(const DatasetPaths& paths, Problems& problems);
 Catalog readTapcutFolder(const DatasetPaths& paths, Problems& problems);
 
+struct DatasetPlace {
+    DatasetFormat format;
+    Path source;  ///< The folder or the file that its reader takes.
+};
+
+/// Empty for a folder without annotations.
+std::optional<DatasetPlace> locateDataset(const DatasetPaths& paths);
+
 /// By the reader that fits what is there.
-Catalog readCatalog(DatasetPaths paths, Problems& problems);
+Catalog readCatalog(const DatasetPaths& paths, Problems& problems);
 
 struct Scale {
     double pixelSize = 1;

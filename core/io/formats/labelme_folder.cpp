@@ -1,6 +1,7 @@
 #include <opencv2/imgproc.hpp>
 
 #include "core/base/mat_view.h"
+#include "core/io/class_list.h"
 #include "core/io/formats/formats.h"
 #include "core/io/formats/rings.h"
 #include "core/io/image_names.h"
@@ -139,10 +140,14 @@ private:
 Catalog readLabelmeFolder(const DatasetPaths& paths, Problems& problems) {
     Catalog catalog;
     std::set<std::string> used;
+    std::vector<Path> strangers;
     const bool isFolder = std::filesystem::is_directory(paths.source);
     for (const Path& path : isFolder ? listFiles(paths.source, {".json"}) : std::vector{paths.source}) {
         collect(problems, [&] {
-            const LabelmeFile file = readLabelme(path);
+            const QByteArray bytes = readFile(path);
+            if (!bytes.contains("\"shapes\"") && Json::accept(bytes.begin(), bytes.end()))
+                return strangers.push_back(path);
+            const LabelmeFile file = parseLabelme(path, bytes);
             for (const Shape& shape : file.shapes) used.insert(shape.label);
             CatalogEntry& entry =
                 catalog.entries.emplace_back(CatalogEntry{imageOf(path, file, paths), {path}});
@@ -150,11 +155,17 @@ Catalog readLabelmeFolder(const DatasetPaths& paths, Problems& problems) {
                 entry.embeddedImage = [path] { return readLabelme(path).imageData; };
         });
     }
+    catalog.noteLeftOut(strangers, "is no labelme file");
+    std::vector<Path> below = foldersUnder(paths.source, 1);
+    std::erase_if(below, [&](const Path& folder) {
+        return folder == paths.source || listFiles(folder, {".json"}).empty();
+    });
+    catalog.noteLeftOut(below, "is a subfolder");
     const Path labels = paths.labels.empty()
                             ? (isFolder ? paths.source : paths.source.parent_path()) / "labels.txt"
                             : paths.labels;
     if (!paths.labels.empty() || isThere(labels)) {
-        std::vector<std::string> names = readClassNames(catalog.files.emplace_back(labels));
+        std::vector<std::string> names = readClassList(catalog.files.emplace_back(labels)).names;
         // A list made only for labelme's window starts with a real class.
         if (!names.empty() && names[0] != kBackgroundClass && paths.labels.empty())
             names.insert(names.begin(), kBackgroundClass);

@@ -2,11 +2,9 @@
 #include <mutex>
 
 #include "core/base/mat_view.h"
-
 #include "core/io/formats/formats.h"
 #include "core/io/images.h"
-#include "core/io/labelme.h"
-#include "core/io/masks.h"
+#include "core/io/mask_coding.h"
 
 namespace tapcut {
 namespace {
@@ -24,7 +22,7 @@ Path labelsFileOf(const DatasetPaths& paths, const Path& masks) {
     const std::string folder = resolved(masks).filename().string();
     for (const std::string& name :
          {text("labels", folder.starts_with("masks") ? folder.substr(5) : "", ".txt"), text("labels.txt"),
-          text("class_names.txt")}) {
+          text("class_names.txt"), text("labelmap.txt")}) {
         if (fs::exists(paths.source / name)) return paths.source / name;
     }
     return {};
@@ -48,58 +46,82 @@ std::vector<AnnotatedObject> objectsOf(cv::Mat1b classes, const std::map<int, Ru
     return objects;
 }
 
-Catalog readMasks(const DatasetPaths& paths, const std::vector<Path>& images, const Path& folder,
-                  const Path& objectFolder, std::vector<std::string> names, Problems& problems) {
-    Catalog catalog{.knowsObjects = fs::is_directory(objectFolder)};
-    const Companions masks(folder, listImages(folder));
-    const auto coding = std::make_shared<MaskCoding>();
-    std::vector<Path> found(images.size());
+Annotation annotationOfMask(const MaskCoding& coding, const Path& mask, const Path& numbers, cv::Size size,
+                            const std::vector<ObjectClass>& classes) {
+    const RawLabels raw = readRawLabels(mask);
+    requireImageSize(mask, raw.values.size(), size);
+    std::map<int, RunMask> numbered;
+    if (coding.numbersObjects()) numbered = masksByValue(raw.values);
+    if (fs::exists(numbers)) {
+        const RawLabels objects = readRawLabels(numbers);
+        requireImageSize(numbers, objects.values.size(), size);
+        numbered = masksByValue(objects.values);
+        if (objects.white == kUnmarked) numbered.erase(kUnmarked);
+    }
+    return {size, classes, objectsOf(coding.classesOf(raw), numbered, classes), true};
+}
+
+/// Images, and the folder of their masks.
+struct MaskedImages {
+    std::vector<Path> images;
+    Path masks;
+    std::string split;
+};
+
+/// Adds an entry for each image whose mask can be read.
+void findMasks(const DatasetPaths& paths, const MaskedImages& part, MaskCoding& coding, Catalog& catalog,
+               Problems& problems) {
+    std::vector<Path> files = listImages(part.masks);
+    const Companions masks(part.masks, files);
+    std::vector<Path> found(part.images.size());
     std::mutex mutex;
-    collectInParallel(static_cast<int>(images.size()), problems, [&](int index) {
-        const Path path = paths.mayLackMasks ? masks.find(images[index]) : masks.require(images[index]);
+    collectInParallel(static_cast<int>(found.size()), problems, [&](int index) {
+        const Path path =
+            paths.mayLackMasks ? masks.find(part.images[index]) : masks.require(part.images[index]);
         if (path.empty()) return;
         const RawLabels mask = readRawLabels(path);
         found[index] = path;
         const std::lock_guard lock(mutex);
-        coding->observe(mask);
+        coding.observe(mask);
     });
-    if (const Path labels = labelsFileOf(paths, folder); !labels.empty())
-        names = readClassNames(catalog.files.emplace_back(labels));
-    coding->settle(paths.ignored);
-    if (names.empty()) names = {"background"};
-    while (std::ssize(names) <= coding->highestClass())
-        names.push_back(coding->highestClass() == 1 ? "object" : text("class ", names.size()));
-    catalog.nameClasses(names);
-    catalog.requireFewClasses();
-    catalog.knowsObjects = catalog.knowsObjects || coding->numbersObjects();
+    std::set<Path> used;
+    for (size_t index = 0; index < found.size(); ++index) {
+        if (!found[index].empty())
+            catalog.entries.push_back({part.images[index], {found[index]}, {}, {}, part.split});
+        used.insert({found[index].filename(), part.images[index].filename()});
+    }
+    std::erase_if(files, [&](const Path& file) { return used.contains(file.filename()); });
+    catalog.noteLeftOut(files, "is the mask of no image");
+}
 
-    for (size_t index = 0; index < images.size(); ++index) {
-        if (found[index].empty()) continue;
-        const Path numbers = objectFolder.empty() ? Path() : objectFolder / found[index].filename();
-        catalog.entries.push_back(
-            {images[index],
-             {found[index], numbers},
-             [coding, numbers, path = found[index]](cv::Size size, const std::vector<ObjectClass>& classes) {
-                 const RawLabels raw = readRawLabels(path);
-                 requireImageSize(path, raw.values.size(), size);
-                 std::map<int, RunMask> numbered;
-                 if (coding->numbersObjects()) numbered = masksByValue(raw.values);
-                 if (fs::exists(numbers)) {
-                     const RawLabels objects = readRawLabels(numbers);
-                     requireImageSize(numbers, objects.values.size(), size);
-                     numbered = masksByValue(objects.values);
-                     if (objects.white == kUnmarked) numbered.erase(kUnmarked);
-                 }
-                 return Annotation{size, classes, objectsOf(coding->classesOf(raw), numbered, classes), true};
-             }});
+Catalog readMasks(const DatasetPaths& paths, const std::vector<MaskedImages>& parts, const Path& masks,
+                  const Path& objectFolder, ClassList list, Problems& problems) {
+    Catalog catalog;
+    const auto coding = std::make_shared<MaskCoding>();
+    for (const MaskedImages& part : parts) findMasks(paths, part, *coding, catalog, problems);
+    if (const Path labels = labelsFileOf(paths, masks); !labels.empty())
+        list = readClassList(catalog.files.emplace_back(labels));
+    coding->settle({list, paths.ignored, paths.instances});
+    catalog.nameClasses(coding->names());
+    catalog.requireFewClasses();
+    catalog.notes.insert(catalog.notes.end(), coding->notes().begin(), coding->notes().end());
+    catalog.knowsObjects = fs::is_directory(objectFolder) || coding->numbersObjects();
+    for (CatalogEntry& entry : catalog.entries) {
+        entry.files.push_back(objectFolder.empty() ? Path() : objectFolder / entry.files[0].filename());
+        entry.annotate = [coding, files = entry.files](cv::Size size,
+                                                       const std::vector<ObjectClass>& classes) {
+            return annotationOfMask(*coding, files[0], files[1], size, classes);
+        };
     }
     return catalog;
 }
 
-std::vector<Path> imagesIn(const Path& folder) {
-    std::vector<Path> images = listImages(folder);
-    if (images.empty()) throw FileError(folder, "holds no images, so the data set is empty. Add some.");
-    return images;
+[[noreturn]] void throwNoImages(const Path& folder) {
+    throw FileError(folder, "holds no images, so the data set is empty. Add some.");
+}
+
+Path vocListOf(const std::string& split) {
+    return Path("ImageSets/Segmentation") / (split + ".txt");
 }
 
 class MaskFolderWriter final : public DatasetWriter {
@@ -108,12 +130,13 @@ public:
         : catalog_(catalog), destination_(destination) {}
 
     std::string add(int /*index*/, const AnnotatedImage& image) override {
+        destination_.writeImage("images", image);
         const cv::Mat1b classes = classPlane(image.annotation);
         // Grey 255 would stand for both the object and the ignored pixels, so those need a palette.
         const bool plain = catalog_.classes.size() == 1 && boundsOf(classes, kUnmarked).empty();
         destination_.write(Path("masks") / (image.stem + ".png"),
                            encode(plain ? maskImage(classes) : classImage(classes), "png"));
-        destination_.writeImage("images", image);
+
         return {};
     }
 
@@ -132,6 +155,7 @@ public:
         : catalog_(catalog), destination_(destination) {}
 
     std::string add(int /*index*/, const AnnotatedImage& image) override {
+        destination_.writeImage("JPEGImages", image, true);
         const cv::Mat1b classes = classPlane(image.annotation);
         const std::vector<const AnnotatedObject*> objects = exportedObjects(image.annotation);
         cv::Mat1w numbers(classes.size(), 0);
@@ -145,14 +169,20 @@ public:
         destination_.write(Path("SegmentationClass") / name, encode(classImage(classes), "png"));
         destination_.write(Path("SegmentationObject") / name,
                            encode(fits ? classImage(numbers) : greyImage(numbers), "png"));
-        destination_.writeImage("JPEGImages", image, true);
-        return image.stem;
+
+        return image.split + "/" + image.stem;
     }
 
-    void finish(const std::vector<std::string>& stems) override {
+    void finish(const std::vector<std::string>& added) override {
         destination_.writeLines("class_names.txt", catalog_.classNames());
-        for (const char* list : {"train.txt", "trainval.txt"})
-            destination_.writeLines(Path("ImageSets/Segmentation") / list, stems);
+        std::map<std::string, std::vector<std::string>> lists;
+        for (const std::string& entry : added) {
+            const std::string split = entry.substr(0, entry.find('/'));
+            const std::string stem = entry.substr(split.size() + 1);
+            lists[split.empty() ? "train" : split].push_back(stem);
+            if (split != "test") lists["trainval"].push_back(stem);
+        }
+        for (const auto& [split, stems] : lists) destination_.writeLines(vocListOf(split), stems);
     }
 
 private:
@@ -168,20 +198,39 @@ Catalog readMaskFolder(const DatasetPaths& paths, Problems& problems) {
                            : paths.source;
     const Path masks = paths.masks.empty() ? paths.source / "masks" : paths.masks;
     const Path folder = paths.images.empty() ? usual : paths.images;
-    std::vector<Path> images = imagesIn(folder);
-    if (resolved(folder) == resolved(masks)) std::erase_if(images, Companions::hasSuffix);
-    return readMasks(paths, images, masks, {}, {}, problems);
+    std::vector<MaskedImages> parts{{listImages(folder), masks}};
+    if (resolved(folder) == resolved(masks)) std::erase_if(parts[0].images, Companions::hasSuffix);
+    if (parts[0].images.empty()) {
+        parts.clear();
+        for (const Path& below : foldersUnder(folder, 2)) {
+            const Path relative = below.lexically_relative(folder);
+            if (fs::is_directory(masks / relative) && !listImages(below).empty())
+                parts.push_back({listImages(below), masks / relative, splitOf(relative)});
+        }
+    }
+    if (parts.empty()) throwNoImages(folder);
+    return readMasks(paths, parts, masks, {}, {}, problems);
 }
 
 Catalog readVoc(const DatasetPaths& paths, Problems& problems) {
     const Path masks = paths.source / "SegmentationClass";
-    std::vector<Path> images = imagesIn(paths.images.empty() ? paths.source / "JPEGImages" : paths.images);
+    const Path folder = paths.images.empty() ? paths.source / "JPEGImages" : paths.images;
+    std::vector<Path> images = listImages(folder);
+    if (images.empty()) throwNoImages(folder);
     // Most of VOC's photographs are there for its other tasks.
     std::set<Path> stems;
     for (const Path& mask : listImages(masks)) stems.insert(mask.stem());
     std::erase_if(images, [&](const Path& image) { return !stems.contains(image.stem()); });
-    return readMasks(paths, images, masks, paths.source / "SegmentationObject",
-                     {kVocNames.begin(), kVocNames.end()}, problems);
+    Catalog catalog = readMasks(paths, {{images, masks}}, masks, paths.source / "SegmentationObject",
+                                {{kVocNames.begin(), kVocNames.end()}}, problems);
+    std::map<QString, std::string> splits;
+    for (const char* split : {"train", "val", "test"}) {
+        if (!isThere(paths.source / vocListOf(split))) continue;
+        for (const QString& line : linesOf(readFile(paths.source / vocListOf(split))))
+            splits.emplace(line.trimmed(), split);
+    }
+    for (CatalogEntry& entry : catalog.entries) entry.split = splits[toQString(entry.image.stem())];
+    return catalog;
 }
 
 std::unique_ptr<DatasetWriter> maskFolderWriter(const Catalog& catalog, const Destination& destination) {

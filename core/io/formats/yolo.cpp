@@ -1,53 +1,15 @@
-#include <yaml-cpp/yaml.h>
+
 
 #include <iomanip>
 
 #include "core/io/formats/formats.h"
 #include "core/io/formats/rings.h"
-#include "core/io/image_names.h"
+
+#include "core/io/formats/yolo_layout.h"
 #include "core/io/json_file.h"
-#include "core/io/labelme.h"
 
 namespace tapcut {
 namespace {
-
-namespace fs = std::filesystem;
-
-std::vector<std::string> namesInYaml(const Path& path) {
-    try {
-        const YAML::Node names = YAML::Load(linesOf(readFile(path)).join('\n').toStdString())["names"];
-        if (names.IsSequence()) return names.as<std::vector<std::string>>();
-        std::vector<std::string> list;
-        for (const auto& [index, name] : names.as<std::map<unsigned, std::string>>()) {
-            while (list.size() < std::min<size_t>(index, kMostListedClasses))
-                list.push_back(text("class ", list.size()));
-            list.push_back(name);
-        }
-        return list;
-    } catch (const YAML::Exception& error) {
-        throw FileError(path, "has no usable \"names\" (", error.msg, "). List the classes under that key.");
-    }
-}
-
-/// The images under any folder named "images", each with the place of its labels.
-void findImages(const Path& folder, const Path& labels, int depth,
-                std::vector<std::pair<Path, Path>>& found) {
-    if (!labels.empty()) {
-        std::map<Path, Path> labelFiles;
-        for (const Path& file : fs::is_directory(labels) ? listFiles(labels, {".txt"}) : std::vector<Path>())
-            labelFiles[file.stem()] = file;
-        for (const Path& image : listImages(folder)) found.emplace_back(image, labelFiles[image.stem()]);
-    }
-    std::set<Path> children;
-    for (const fs::directory_entry& entry : fs::directory_iterator(folder)) {
-        if (depth > 0 && entry.is_directory() && !entry.path().filename().string().starts_with('.'))
-            children.insert(entry.path().filename());
-    }
-    for (const Path& name : children) {
-        const Path below = labels.empty() ? Path() : labels / name;
-        findImages(folder / name, name == "images" ? folder / "labels" : below, depth - 1, found);
-    }
-}
 
 class YoloWriter final : public DatasetWriter {
 public:
@@ -55,6 +17,7 @@ public:
         : catalog_(catalog), destination_(destination) {}
 
     std::string add(int /*index*/, const AnnotatedImage& image) override {
+        destination_.writeImage(Path("images") / image.split, image);
         const cv::Size2d size = image.annotation.size;
         std::vector<std::string> rows;
         for (const AnnotatedObject* object : exportedObjects(image.annotation)) {
@@ -64,13 +27,18 @@ public:
                 row += text(std::fixed, std::setprecision(6), " ", point.x / size.width, " ",
                             point.y / size.height);
         }
-        destination_.writeLines(Path("labels") / (image.stem + ".txt"), rows);
-        destination_.writeImage("images", image);
-        return {};
+        destination_.writeLines(Path("labels") / image.split / (image.stem + ".txt"), rows);
+
+        return image.split;
     }
 
-    void finish(const std::vector<std::string>& /*added*/) override {
-        std::vector<std::string> lines = {"train: images", "val: images", "names:"};
+    void finish(const std::vector<std::string>& splits) override {
+        std::vector<std::string> lines;
+        for (const std::string split : {"train", "val", "test"}) {
+            const bool has = std::ranges::count(splits, split) > 0;
+            if (has || split != "test") lines.push_back(split + ": images" + (has ? "/" + split : ""));
+        }
+        lines.emplace_back("names:");
         // A JSON string is a YAML string, whatever it holds.
         for (int index = 0; const ObjectClass& one : catalog_.classes)
             lines.push_back(text("  ", index++, ": ", dumped(one.name)));
@@ -103,8 +71,8 @@ std::vector<AnnotatedObject> parseYoloRows(const Path& path, const QByteArray& b
         if (values.empty()) continue;
         if (values.size() < 7 || values.size() % 2 == 0)
             fail(
-                "is not a class and three or more points. Export the data set for segmentation, not "
-                "detection.");
+                "is not a class and three or more points. Export the data set for segmentation, and without "
+                "confidences.");
         if (values.size() > 2 * kMostPolygonPoints)
             fail(text("has more than ", kMostPolygonPoints, " points. Simplify it."));
         if (values[0] < 0 || values[0] >= static_cast<double>(classes.size()) ||
@@ -125,32 +93,22 @@ std::vector<AnnotatedObject> parseYoloRows(const Path& path, const QByteArray& b
 }
 
 Catalog readYolo(const DatasetPaths& paths, Problems& /*problems*/) {
-    const bool isFolder = fs::is_directory(paths.source);
-    const Path root = isFolder ? paths.source : fs::absolute(paths.source).parent_path();
-    Path namesFile = paths.labels;
-    for (const Path& candidate : {isFolder ? root / "data.yaml" : paths.source, root / "classes.txt",
-                                  root / "labels" / "classes.txt"}) {
-        if (namesFile.empty() && fs::exists(candidate)) namesFile = candidate;
+    const YoloLayout layout = readYoloLayout(paths);
+    Catalog catalog{.files = {layout.namesFile}};
+    naming(layout.namesFile, [&] { catalog.nameClasses(layout.names); });
+    for (const YoloImage& entry : layout.images) {
+        const auto annotate = [path = entry.labels](cv::Size size, const std::vector<ObjectClass>& classes) {
+            return Annotation{
+                size, classes,
+                parseYoloRows(path, path.empty() ? QByteArray() : readFile(path), size, classes), true};
+        };
+        catalog.entries.push_back({entry.image, {entry.labels}, annotate, {}, entry.split});
     }
-    if (namesFile.empty())
-        throw FileError(root, "has no data.yaml to name its classes. Add one, or name a list with --labels.");
-    Catalog catalog{.files = {namesFile}};
-    std::vector<std::string> names =
-        lowerExtension(namesFile) == ".txt" ? readClassNames(namesFile) : namesInYaml(namesFile);
-    // --labels counts from the background, which YOLO's own lists leave out.
-    if (paths.labels.empty()) names.insert(names.begin(), catalog.backgroundName);
-    naming(namesFile, [&] { catalog.nameClasses(names); });
-    std::vector<std::pair<Path, Path>> found;
-    findImages(root, {}, 3, found);
-    if (found.empty() && !paths.images.empty()) findImages(paths.images, root / "labels", 0, found);
-    for (const auto& [image, labels] : found) {
-        catalog.entries.push_back(
-            {image, {labels}, [path = labels](cv::Size size, const std::vector<ObjectClass>& classes) {
-                 return Annotation{
-                     size, classes,
-                     parseYoloRows(path, path.empty() ? QByteArray() : readFile(path), size, classes), true};
-             }});
-    }
+    if (!layout.unusedLabels.empty() && std::ranges::all_of(layout.images, &Path::empty, &YoloImage::labels))
+        throw FileError(
+            layout.unusedLabels[0],
+            "has no image, like all the labels. Give images/ and labels/ the same subfolders and stems.");
+    catalog.noteLeftOut(layout.unusedLabels, "has no image");
     return catalog;
 }
 
