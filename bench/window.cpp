@@ -6,7 +6,7 @@
 
 #include "bench/bench.h"
 #include "core/io/images.h"
-#include "ui/main_window.h"
+#include "tests/ui/driver.h"
 
 namespace tapcut::bench {
 namespace {
@@ -82,6 +82,40 @@ void survey(const Path& source) {
         report(text("  ", name), timed([&] { main.findChild<QAction*>(name)->trigger(); }));
     solver.finish();
     report("  save", timed([&] { main.workspace().settle(); }));
+
+    const auto trigger = [&](const char* name) { main.findChild<QAction*>(name)->trigger(); };
+    const auto solved = [&](const char* what, const std::function<void()>& edit) {
+        report(text("  ", what), timed([&] {
+                   edit();
+                   solver.finish();
+               }));
+    };
+    solved("another method", [&] { main.workspace().setMethod(Method::MeanField); });
+    solved("another temperature", [&] { main.workspace().setTemperatureFactor(2); });
+    solved("the automatic method again", [&] { main.workspace().setMethod(Method::Auto); });
+    for (const char* name : {"export mask", "export cutout", "export probability", "coco"}) {
+        const QString answer =
+            name == std::string("coco") ? sitting.folder.path() : sitting.folder.filePath(name);
+        report(text("  ", name, ", with its dialog"),
+               timed([&] { test::Driver::answering(answer, [&] { trigger(name); }); }));
+    }
+    solved("snap", [&] { trigger("snap"); });
+    solved("delete all", [&] { trigger("delete all"); });
+    const auto at = [&](float x, float y) { return cv::Point2f(x * size.width, y * size.height); };
+    solved("a polygon to the finished mask", [&] {
+        document.dragPolygon({at(0.25, 0.3), at(0.75, 0.3), at(0.75, 0.75), at(0.25, 0.75)});
+        document.endGesture();
+    });
+    trigger("delete all");
+    trigger("scene");
+    const auto stroke = [&](float y) {
+        document.addClass(text("at ", y));
+        document.beginStroke({Stroke::Kind::Mark, kObject, size.width / 70, {at(0.2, y), at(0.8, y)}});
+        document.endGesture();
+    };
+    for (const float y : {0.1F, 0.5F}) stroke(y);
+    solver.finish();
+    solved("a scene's third class to the finished masks", [&] { stroke(0.9); });
 }
 
 }  // namespace

@@ -115,6 +115,11 @@ private slots:
 
     void killedAtRandomMomentsItLosesAtMostTwoSeconds() {
         constexpr int kAtOnce = 2;
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+        constexpr int kMostLostMs = 20000;  // Everything takes ten times as long.
+#else
+        constexpr int kMostLostMs = 2000;
+#endif
         QRandomGenerator random(1);
         for (int round = 0; round < 50 / kAtOnce; ++round) {
             const Scratch scratch;
@@ -135,7 +140,7 @@ private slots:
                 victim.waitForFinished();
                 const QStringList lines = linesOf(victim.readAllStandardOutput()).filter("stroke ");
                 const auto owed = std::ranges::count_if(lines, [&](const QString& line) {
-                    return line.section(' ', 1).toLongLong() < killed - 2000;
+                    return line.section(' ', 1).toLongLong() < killed - kMostLostMs;
                 });
                 AnnotationStore store(scratch / text(index++, "/images/0.png"));
                 const Annotation found = store.load({200, 150});
