@@ -1,6 +1,5 @@
 #include "core/infer/expansion.h"
 
-#include <array>
 #include <numeric>
 #include <utility>
 
@@ -11,8 +10,12 @@ namespace tapcut {
 namespace {
 
 constexpr int kTileSide = 48;
-constexpr int kReach = 6;        // How far beyond the promising pixels a move in a tile may go.
-constexpr int kMovesAtOnce = 4;  // Fixed, so that the result does not depend on the number of threads.
+constexpr int kReach = 6;  // How far beyond the promising pixels a move in a tile may go.
+
+// Moves over the whole grid are planned several at a time, as far as their graphs fit in modest memory. The
+// number ignores the threads, so that the result does too.
+constexpr size_t kMostMovesAtOnce = 4;
+constexpr size_t kMostPixelsAtOnce = 8'000'000;
 
 /// Expansion within one tile, whose graphs stay in the cache and need few of the labels.
 class TileExpansion {
@@ -132,9 +135,8 @@ bool settleChanges(const Energy& energy, const Plane<Label>& before, const Cance
 }
 
 /// Tries each label that has not failed since the labels last changed. False once there is none.
-bool expandOverGrid(const Energy& energy, const Cancel& cancel,
-                    std::array<ExpansionMove, kMovesAtOnce>& moves, std::vector<bool>& failed,
-                    Plane<Label>& labels) {
+bool expandOverGrid(const Energy& energy, const Cancel& cancel, std::vector<ExpansionMove>& moves,
+                    std::vector<bool>& failed, Plane<Label>& labels) {
     for (int next = 0; next < energy.labels() && !cancel.requested();) {
         std::vector<int> alphas;
         for (; next < energy.labels() && alphas.size() < moves.size(); ++next) {
@@ -171,7 +173,8 @@ Plane<Label> cheapestLabels(const Energy& energy) {
 Summary expand(const Energy& energy, const SolverOptions& options, Plane<Label>& labels) {
     Summary summary;
     std::vector<bool> failed(energy.labels());
-    std::array<ExpansionMove, kMovesAtOnce> moves;
+    std::vector<ExpansionMove> moves(
+        std::clamp<size_t>(kMostPixelsAtOnce / labels.size(), 1, kMostMovesAtOnce));
     for (bool more = true; more; ++summary.iterations) {
         if (summary.iterations == options.iterations) summary.stop = Stop::IterationLimit;
         if (options.cancel.requested()) summary.stop = Stop::Cancelled;

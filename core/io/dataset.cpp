@@ -112,25 +112,29 @@ std::vector<Path> Dataset::files() const {
 bool Dataset::continuesExport(const Path& output, DatasetFormat format) const {
     if (format == DatasetFormat::Csv || !std::filesystem::is_directory(output)) return false;
     const std::optional<DatasetPlace> place = locateDataset({.source = output});
-    // tapcut's own annotations are always found before labelme's, and a stray JSON file is no data set.
-    if (!place || (place->format == DatasetFormat::Tapcut && format == DatasetFormat::Labelme) ||
-        (place->format == DatasetFormat::Coco && place->source != output / "annotations.json"))
+    // A stray JSON file is no data set.
+    if (!place || (place->format == DatasetFormat::Coco && place->source != output / "annotations.json"))
         return false;
-    const char* remedy = " Write somewhere else, or give --overwrite.";
-    if (place->format != format)
-        throw FileError(output, "holds a data set as ", nameOf(place->format),
-                        ", and one would hide the other.", remedy);
     Problems unreadable;
     const Dataset earlier({.source = output}, {}, unreadable);
     const std::set<std::string> own(stems_.begin(), stems_.end());
     const auto stays =
         std::ranges::find_if(earlier.stems_, [&](const std::string& stem) { return !own.contains(stem); });
+    // These name their classes in each record, and are the last that a folder is searched for.
+    const bool selfContained = format == DatasetFormat::Coco || format == DatasetFormat::Labelme;
+    const char* remedy = " Write somewhere else, or give --overwrite.";
+    if (place->format != format) {
+        const bool mayBeTheSource =
+            place->format == catalog_.format || place->format == DatasetFormat::Tapcut;
+        if (stays == earlier.stems_.end() && (selfContained || !mayBeTheSource)) return false;
+        throw FileError(output, "holds a data set as ", nameOf(place->format),
+                        ", which this one would hide or spoil.", remedy);
+    }
     const std::vector<ObjectClass>& before = earlier.catalog_.classes;
     const bool keepsIndices =
         std::ranges::mismatch(before, catalog_.classes, {}, &ObjectClass::name, &ObjectClass::name).in1 ==
         before.end();
-    if (stays != earlier.stems_.end() && !keepsIndices && format != DatasetFormat::Coco &&
-        format != DatasetFormat::Labelme)
+    if (stays != earlier.stems_.end() && !keepsIndices && !selfContained)
         throw FileError(output, "holds other images, such as ", *stays, ", whose classes would be renamed.",
                         remedy);
     return true;

@@ -145,6 +145,8 @@ private slots:
         QCOMPARE(exporting("cat", "out"), "");
         TAPCUT_CONTAINS(exporting("dog", "out"), "whose classes would be renamed");
         TAPCUT_CONTAINS(exporting("dog", "dog"), "holds a data set as masks");
+        opened(scratch / "dog").exportTo(scratch / "dog", DatasetFormat::Coco, {}, {});
+        QCOMPARE(opened(scratch / "dog/annotations.json").size(), 1);
         writeBlank(scratch / "album/images/dog.png", 77);
         TAPCUT_CONTAINS(exporting("dog", "album"), "is another image");
         QCOMPARE(readPlane(scratch / "album/images/dog.png")(0, 0), 77);

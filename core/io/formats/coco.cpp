@@ -42,7 +42,6 @@ std::vector<Path> imageFoldersOf(const DatasetPaths& paths) {
     std::vector<Path> folders = {beside / "images", beside / split,           beside / ".",
                                  above / split,     above / "images" / split, above / "images"};
     std::erase_if(folders, [](const Path& folder) { return !isThere(folder); });
-
     return folders;
 }
 
