@@ -9,24 +9,28 @@
 
 namespace tapcut {
 
+#ifdef __SANITIZE_THREAD__
+// The sanitizer cannot see how oneTBB orders its tasks, so that pool is left without workers.
+const ThreadLimit kNoWorkers(1);
+
+void parallelFor(int count, const std::function<void(int)>& body) {
+    const auto everyOther = [&](int first) {
+        for (int index = first; index < count; index += 2) body(index);
+    };
+    std::future<void> odd = std::async(count > 1 ? std::launch::async : std::launch::deferred, everyOther, 1);
+    everyOther(0);
+    odd.get();
+}
+#else
 void parallelFor(int count, const std::function<void(int)>& body) {
     if (count == 1 || threadCount() == 1) {
         for (int index = 0; index < count; ++index) body(index);
         return;
     }
-#ifdef __SANITIZE_THREAD__
-    // The sanitizer cannot see how oneTBB orders its tasks.
-    const auto everyOther = [&](int first) {
-        for (int index = first; index < count; index += 2) body(index);
-    };
-    std::future<void> odd = std::async(std::launch::async, everyOther, 1);
-    everyOther(0);
-    odd.get();
-#else
     // Without isolation a waiting thread could start another image of an outer loop in mid-solve.
     tbb::this_task_arena::isolate([&] { tbb::parallel_for(0, count, body); });
-#endif
 }
+#endif
 
 int threadCount() {
     const auto allowed = tbb::global_control::active_value(tbb::global_control::max_allowed_parallelism);
