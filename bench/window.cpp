@@ -110,12 +110,12 @@ void survey(const Path& source) {
     trigger("scene");
     const auto stroke = [&](float y) {
         document.addClass(text("at ", y));
-        document.beginStroke({Stroke::Kind::Mark, kObject, size.width / 70, {at(0.2, y), at(0.8, y)}});
+        document.beginStroke({Stroke::Kind::Mark, kObject, size.width / 70, {at(0.2, y)}});
         document.endGesture();
     };
     for (const float y : {0.1F, 0.5F}) stroke(y);
     solver.finish();
-    solved("a scene's third class to the finished masks", [&] { stroke(0.9); });
+    solved("a scene's third dab to the finished masks", [&] { stroke(0.9); });
 }
 
 }  // namespace

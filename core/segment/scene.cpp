@@ -4,9 +4,23 @@
 
 #include "core/base/mat_view.h"
 #include "core/base/parallel.h"
+#include "core/features/plane_math.h"
 
 namespace tapcut {
 namespace {
+
+/// Where every class is sure to be absent their costs tie, and a cut through such a plain takes seconds.
+/// A slope towards the nearest class breaks the tie, as a person would.
+void slopeUnclaimedPixels(std::vector<Plane<float>>& unary) {
+    constexpr double kCostPerPixel = 4e-3;
+    constexpr float kSurelyAbsent = 1;
+    cv::Mat1b unclaimed(asMat(unary[0]).size(), 255);
+    for (const Plane<float>& costs : unary) unclaimed &= asMat(costs) > kSurelyAbsent;
+    parallelFor(static_cast<int>(unary.size()), [&](int label) {
+        cv::Mat1f costs = asMat(unary[label]);
+        cv::add(costs, kCostPerPixel * distanceTo(costs < 0), costs, unclaimed);
+    });
+}
 
 cv::Mat1b finishAtFullSize(const cv::Mat1b& coarse, const std::vector<uint8_t>& classes, Segmenter segmenter,
                            cv::Size size, const cv::Mat1b& marks, Cancel cancel) {
@@ -73,6 +87,7 @@ Scene buildScene(const Pyramid& pyramid, const std::shared_ptr<const Model>& mod
         scene.energy.unary[0] = Plane<float>(size.width, size.height);
         asMat(scene.energy.unary[0]) -= asMat(scene.energy.unary.back());
     }
+    slopeUnclaimedPixels(scene.energy.unary);
     scene.energy.terms.push_back({std::move(weights), {4, truncatedLinearTable(labels, 1)}});
     return scene;
 }

@@ -141,6 +141,19 @@ private slots:
         QVERIFY(same(cv::Mat1b(asMat(solve(*result.energy, {}, false).labels)), result.labels));
     }
 
+    void whatNoClassClaimsGoesToTheNearest() {
+        cv::Mat3b image(120, 300, cv::Vec3b(128, 128, 128));
+        cv::Mat1b marks(image.size(), kUnmarked);
+        for (const uint8_t label : {1, 2, 3}) {
+            const cv::Point centre(100 * label - 50, 60);
+            cv::circle(image, centre, 12, cv::Scalar(label == 1, label == 2, label == 3) * 255, cv::FILLED);
+            cv::circle(marks, centre, 4, label, cv::FILLED);
+        }
+        const cv::Mat1b labels =
+            labelImage(image, loadModel("default"), {{{.marks = marks}}}, {}, false).labels;
+        for (const int label : {1, 2, 3}) QCOMPARE(labels(5, 100 * label - 50), label);
+    }
+
     void severalClassesCompete() {
         for (const auto& [size, model] :
              {std::pair{cv::Size(200, 150), "default"}, {{1100, 800}, "default"}, {{1100, 800}, "grabcut"}}) {
