@@ -16,6 +16,8 @@ from string import Template
 import numpy as np
 from PIL import Image, ImageDraw
 
+FORMATS = ["masks", "voc", "coco", "yolo", "labelme", "csv"]
+
 # Title, and the command. Each $name has a small and a large value.
 ROWS = [
     ("`segment --box`", "segment $photo --box $box -o out/m.png"),
@@ -31,7 +33,7 @@ ROWS = [
     ("`segment --model`, with no prompt", "segment $photo --model automatic -o out/m.png"),
     ("`segment`, a folder", "segment images --box 20,20,200,160 -o out"),
     ("`evaluate --simulate box`", "evaluate coco.json --simulate box --report out/r.html"),
-    *((f"`convert --to {to}`", f"convert coco.json --to {to} -o out/x") for to in "masks voc coco yolo labelme csv".split()),
+    *((f"`convert --to {to}`", f"convert coco.json --to {to} -o out/x") for to in FORMATS),
     ("`infer`, two labels", "infer --unary u2.npy --edges w.npy -o out/l.npy --probability out/p.npy"),
     ("`infer`, eight labels", "infer --unary u8.npy --edges w.npy -o out/l.npy"),
     ("`stereo`", "stereo left.png right.png -o out/d.png"),
@@ -64,7 +66,8 @@ def write_dataset(folder: Path, coco: Path, copies: int) -> None:
     """The people in COCO's 16 sample photographs, each photograph several times."""
     source = json.loads((coco / "polygons_and_uncompressed_rle.json").read_text())
     (folder / "images").mkdir()
-    images, annotations = [], []
+    images: list[dict[str, object]] = []
+    annotations = []
     for copy in range(copies):
         for image in source["images"]:
             name = f"{copy}-{image['file_name']}"

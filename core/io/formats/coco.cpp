@@ -88,7 +88,7 @@ struct CocoImage {
             drawn.push_back({.classId = classId,
                              .mask = segmentIds.empty() ? maskOfAnnotation(json, size)
                                                         : segments[json.at("id").get<int>()],
-                             .crowd = crowd == 1 || crowd == true});
+                             .crowd = crowd.is_boolean() ? crowd.get<bool>() : crowd == 1});
         }
         return drawn;
     }
