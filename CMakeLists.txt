@@ -17,6 +17,7 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 include(cmake/warnings.cmake)
 include(cmake/sanitizers.cmake)
 include(cmake/dependencies.cmake)
+include(cmake/layers.cmake)
 include_directories(${PROJECT_SOURCE_DIR})
 add_link_options(LINKER:--as-needed)
 

@@ -1,5 +1,5 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp *.h)
 add_executable(tapcut ${sources})
-target_link_libraries(tapcut tapcut_ui tapcut_gpu CLI11::CLI11)
+target_link_libraries(tapcut tapcut_ui tapcut_stereo tapcut_gpu CLI11::CLI11)
 target_compile_definitions(tapcut PRIVATE TAPCUT_VERSION="${PROJECT_VERSION}")
 tapcut_precompile(tapcut <QImage> <Eigen/Core> <filesystem> <nlohmann/json.hpp> <opencv2/core.hpp>)

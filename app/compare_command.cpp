@@ -1,12 +1,14 @@
 #include <opencv2/imgproc.hpp>
 
 #include "app/console.h"
+#include "app/options.h"
 #include "core/base/mat_view.h"
+#include "core/edit/labelling.h"
 #include "core/infer/comparison.h"
-#include "core/io/html_page.h"
-#include "core/io/images.h"
-#include "core/io/model_file.h"
-#include "core/segment/labelling.h"
+#include "core/io/files/html_page.h"
+#include "core/io/images/decode.h"
+#include "core/io/images/encode.h"
+#include "core/io/models/model_file.h"
 
 namespace tapcut {
 namespace {
@@ -15,31 +17,7 @@ constexpr double kBrightestError = 0.25;
 
 using Rows = std::vector<std::vector<std::string>>;
 
-Scene energyToCompare(const Arguments& arguments) {
-    const EnergyFiles& files = arguments.energy;
-    if (arguments.inputs.empty() == files.unary.empty() ||
-        arguments.inputs.empty() != arguments.prompts.empty()) {
-        throw UsageError("Give an image and a prompt, or else --unary and --edges.");
-    }
-    if (arguments.inputs.empty()) {
-        requireDistinct({arguments.report}, {files.unary, files.edges, files.pairs});
-        return {{}, readEnergy(files), 1};
-    }
-    const Path& path = arguments.inputs[0];
-    const PromptFiles prompts(arguments.prompts);
-    std::vector<Path> inputs = prompts.filesFor(path);
-    inputs.insert(inputs.end(), {whereStored(path).file, arguments.model});
-    requireDistinct({arguments.report}, inputs);
-    const cv::Mat3b image = readImage(path, arguments.page);
-    const std::vector<LabelledPrompts> shapes = prompts.read(path, image.size());
-    if (shapes.size() != 1)
-        throw FileError(arguments.prompts.shapes, "holds ", shapes.size(),
-                        " shapes, and each has its own energy. Keep one.");
-    Labelling result = labelImage(image, loadModel(arguments.model), {{shapes[0].prompts}}, {}, true);
-    return {{}, std::move(*result.energy), result.temperature};
-}
-
-QByteArray picture(const cv::Mat1f& values, double brightest, bool inColour) {
+Bytes picture(const cv::Mat1f& values, double brightest, bool inColour) {
     cv::Mat levels;
     values.convertTo(levels, CV_8U, 255 / brightest);
     const double scale = 720.0 / std::max(levels.cols, levels.rows);
@@ -48,11 +26,11 @@ QByteArray picture(const cv::Mat1f& values, double brightest, bool inColour) {
                    scale < 1 ? cv::INTER_AREA : cv::INTER_NEAREST);
     }
     if (inColour) cv::applyColorMap(levels, levels, cv::COLORMAP_INFERNO);
-    return encode(inColour ? colourImage(levels) : greyImage(levels), "png");
+    return encode({levels}, "png");
 }
 
 /// For two labels this is the object's probability.
-QByteArray meanLabelPicture(const std::vector<Plane<float>>& probability) {
+Bytes meanLabelPicture(const std::vector<Plane<float>>& probability) {
     cv::Mat1f mean(probability[0].height(), probability[0].width(), 0.0F);
     for (size_t label = 1; label < probability.size(); ++label)
         mean += asMat(probability[label]) * static_cast<double>(label);
@@ -91,39 +69,86 @@ void writeReport(const Path& path, const Comparison& comparison, const Rows& row
     page.write(path);
 }
 
+class CompareCommand final : public Command {
+public:
+    void addOptions(CLI::App* app) override {
+        addPath(app, "IMAGE", image_, "An image to go with prompts; or give --unary and --edges");
+        addPath(app, "--report", report_, "An HTML page of maps and curves");
+        app->add_option("--samples", samples_, "Sweeps in each of the two reference chains")
+            ->check(within(10, 1e9));
+        app->add_option("--model", model_, "By default grabcut, the paper's energy")->type_name("MODEL");
+        addEnergy(app, files_, false);
+        addPage(app, page_);
+        addPrompts(app, prompts_);
+        addSolver(app, solver, false);
+    }
+
+    void run() override {
+        const auto [energy, temperature] = energyToCompare();
+        if (!report_.empty()) requireWritable(report_);
+        const SolverOptions options = solver.at(temperature, 200);
+
+        std::optional<ProgressBar> bar(std::in_place);
+        const Comparison comparison =
+            compareMethods(energy, options, samples_, [&](double share) { bar->show("comparing", share); });
+        bar.reset();
+
+        Json result{{"temperature", options.temperature},
+                    {"iterations", options.iterations},
+                    {"samples", samples_},
+                    {"chain_distance", comparison.chainDistance}};
+        Rows rows{{"Method", "Error (%)", "ms per 100 sweeps", "Still moving (%)"}};
+        for (const MethodResult& one : comparison.methods) {
+            const double error = one.curve.back().error;
+            result["methods"][nameOf(one.method).option] = {
+                {"error", error}, {"ms_per_100_sweeps", one.millisecondsPer100}, {"moving", one.movingShare}};
+            rows.push_back({nameOf(one.method).title, fixed(100 * error, 2), fixed(one.millisecondsPer100, 1),
+                            fixed(100 * one.movingShare, 3)});
+        }
+        const std::string setting =
+            text(energy.width(), "x", energy.height(), " pixels, ", energy.labels(),
+                 " labels, T = ", options.temperature, ", ", options.iterations,
+                 " sweeps.\nThe reference is two Gibbs chains of ", samples_, " sweeps, which differ by ",
+                 fixed(100 * comparison.chainDistance, 2), "%.");
+        if (!report_.empty()) writeReport(report_, comparison, rows, setting);
+        print(result, setting + "\n\n" + alignedTable(rows));
+    }
+
+private:
+    /// With its temperature.
+    std::pair<Energy, float> energyToCompare() const {
+        if (image_.empty() == files_.unary.empty() || image_.empty() != prompts_.empty())
+            throw UsageError("Give an image and a prompt, or else --unary and --edges.");
+        if (image_.empty()) {
+            requireDistinct({report_}, {files_.unary, files_.edges, files_.pairs});
+            return {readEnergy(files_), 1};
+        }
+        const PromptFiles prompts(prompts_);
+        std::vector<Path> inputs = prompts.filesFor(image_);
+        inputs.insert(inputs.end(), {image_, model_});
+        requireDistinct({report_}, inputs);
+        const cv::Mat3b image = readImage(image_, page_);
+        const std::vector<LabelledPrompts> shapes = prompts.read(image_, image.size());
+        if (shapes.size() != 1)
+            throw FileError(prompts_.shapes, "holds ", shapes.size(),
+                            " shapes, and each has its own energy. Keep one.");
+        Labelling result = labelImage(image, {loadModel(model_)}, {{shapes[0].prompts}}, {.energy = true});
+        return {std::move(*result.energy), result.temperature};
+    }
+
+    Path image_;
+    int page_ = 0;
+    PromptPaths prompts_;
+    std::string model_ = "grabcut";
+    EnergyFiles files_;
+    Path report_;
+    int samples_ = 10000;
+};
+
 }  // namespace
 
-int runCompare(const Arguments& arguments) {
-    const Scene scene = energyToCompare(arguments);
-    if (!arguments.report.empty()) requireWritable(arguments.report);
-    const SolverOptions options = arguments.solverAt(scene.temperature, 200);
-    const int samples = arguments.samples.value_or(10000);
-    std::optional<ProgressBar> bar(std::in_place);
-    const Comparison comparison =
-        compareMethods(scene.energy, options, samples, [&](double share) { bar->show("comparing", share); });
-    bar.reset();
-
-    Json json{{"temperature", options.temperature},
-              {"iterations", options.iterations},
-              {"samples", samples},
-              {"chain_distance", comparison.chainDistance}};
-    Rows rows{{"Method", "Error (%)", "ms per 100 sweeps", "Still moving (%)"}};
-    for (const MethodResult& result : comparison.methods) {
-        const double error = result.curve.back().error;
-        json["methods"][nameOf(result.method).option] = {{"error", error},
-                                                         {"ms_per_100_sweeps", result.millisecondsPer100},
-                                                         {"moving", result.movingShare}};
-        rows.push_back({nameOf(result.method).title, fixed(100 * error, 2),
-                        fixed(result.millisecondsPer100, 1), fixed(100 * result.movingShare, 3)});
-    }
-    const std::string setting =
-        text(scene.energy.width(), "x", scene.energy.height(), " pixels, ", scene.energy.labels(),
-             " labels, T = ", options.temperature, ", ", options.iterations,
-             " sweeps.\nThe reference is two Gibbs chains of ", samples, " sweeps, which differ by ",
-             fixed(100 * comparison.chainDistance, 2), "%.");
-    if (!arguments.report.empty()) writeReport(arguments.report, comparison, rows, setting);
-    printResult(arguments, json, setting + "\n\n" + alignedTable(rows));
-    return 0;
+std::unique_ptr<Command> compareCommand() {
+    return std::make_unique<CompareCommand>();
 }
 
 }  // namespace tapcut

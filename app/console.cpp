@@ -2,7 +2,9 @@
 
 #include <unistd.h>
 
+#include <QStringList>
 #include <iostream>
+#include <opencv2/core.hpp>
 
 namespace tapcut {
 namespace {
@@ -27,12 +29,8 @@ void ProgressBar::show(const std::string& step, double share) {
                       cvFloor(100 * share), "% ", cvRound(lastDrawn_ / 1000), " s  ", step);
 }
 
-void printResult(const Arguments& arguments, const Json& json, const std::string& words) {
-    if (arguments.json || !words.empty()) std::cout << (arguments.json ? dumped(json) : words) << '\n';
-}
-
-void printNotes(const Catalog& catalog) {
-    for (const std::string& note : catalog.notes) std::cerr << "tapcut: " << note << '\n';
+void printNotes(const std::vector<std::string>& notes) {
+    for (const std::string& note : notes) std::cerr << "tapcut: " << note << '\n';
 }
 
 std::string alignedTable(const std::vector<std::vector<std::string>>& rows) {

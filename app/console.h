@@ -3,9 +3,9 @@
 
 #include <mutex>
 
-#include "app/arguments.h"
 #include "core/base/stopwatch.h"
-#include "core/io/json_file.h"
+#include "core/infer/solver_options.h"
+#include "core/io/files/json_file.h"
 
 namespace tapcut {
 
@@ -24,11 +24,8 @@ private:
     double lastDrawn_ = 0;
 };
 
-/// Prints the JSON if that was asked for, else the words.
-void printResult(const Arguments& arguments, const Json& json, const std::string& words);
-
-/// On standard error: what was left out of the data set, or guessed.
-void printNotes(const Catalog& catalog);
+/// On standard error: what was left out, kept or guessed.
+void printNotes(const std::vector<std::string>& notes);
 
 /// The first row holds the headings.
 std::string alignedTable(const std::vector<std::vector<std::string>>& rows);

@@ -1,11 +1,12 @@
 #include <opencv2/imgproc.hpp>
 
 #include "app/console.h"
-#include "core/base/parallel.h"
-#include "core/io/html_page.h"
-#include "core/io/images.h"
-#include "core/io/model_file.h"
-#include "core/learn/evaluation.h"
+#include "app/options.h"
+#include "core/io/files/html_page.h"
+#include "core/io/images/decode.h"
+#include "core/io/images/encode.h"
+#include "core/io/models/model_file.h"
+#include "core/learn/evaluate/evaluation.h"
 
 namespace tapcut {
 namespace {
@@ -18,18 +19,18 @@ using Rows = std::vector<std::vector<std::string>>;
 struct Case {
     std::string name;
     Scores scores;
-    QByteArray picture;
+    Bytes picture;
 };
 
 /// Missed pixels are blue, wrongly included ones orange, and the rest of the background is dimmed.
-QByteArray errorPicture(const cv::Mat3b& image, const Evaluation& evaluation) {
+Bytes errorPicture(const cv::Mat3b& image, const Evaluation& evaluation) {
     cv::Mat3b tint = image.clone();
     tint.setTo(0, evaluation.mask == 0);
     tint.setTo(cv::Scalar(255, 130, 0), (evaluation.mask == 0) & (evaluation.truth == kObject));
     tint.setTo(cv::Scalar(0, 140, 255), (evaluation.mask != 0) & (evaluation.truth == kBackground));
     cv::addWeighted(image, 0.35, tint, 0.65, 0, tint);
     cv::resize(tint, tint, scaledToPixels(image.size(), kPicturePixels), 0, 0, cv::INTER_AREA);
-    return encode(colourImage(tint), "jpeg");
+    return encode({tint}, "jpeg");
 }
 
 /// Matches the data set's classes to the model's by name, unless they share no names and so go by index.
@@ -68,10 +69,11 @@ Rows tableOf(const std::vector<Case>& cases, bool clicks) {
     return rows;
 }
 
-void writeReport(const Arguments& arguments, std::vector<Case> cases, const Case& mean, bool clicks) {
+void writeReport(const Path& path, const std::string& title, std::vector<Case> cases, const Case& mean,
+                 bool clicks) {
     std::ranges::stable_sort(
         cases, {}, [](const Case& one) { return std::pair(-one.scores.clicksTo90, one.scores.iou); });
-    HtmlPage page(text("Model ", arguments.model, " on ", arguments.inputs[0].string()));
+    HtmlPage page(title);
     page.table(tableOf({mean}, clicks));
     page.heading("Worst cases first");
     page.paragraph("Blue was missed, and orange was wrongly included.");
@@ -81,73 +83,100 @@ void writeReport(const Arguments& arguments, std::vector<Case> cases, const Case
     }
     page.heading("Every image");
     page.table(tableOf(cases, clicks));
-    page.write(arguments.report);
+    page.write(path);
 }
+
+class EvaluateCommand final : public Command {
+public:
+    void addOptions(CLI::App* app) override {
+        addPath(app, "DATASET", paths_.source, kDatasetHelp)->required();
+        addPath(app, "--report", report_, "An HTML page, with the worst cases first");
+        addModel(app, model_);
+        addDataset(app, paths_);
+        addPrompts(app, prompts_);
+        addSimulations(app, simulations_);
+        addSolver(app, solver);
+    }
+
+    void run() override {
+        if (simulations_.size() + (prompts_.empty() ? 0 : 1) > 1)
+            throw UsageError("Give prompts or one --simulate, not both.");
+        const std::optional<Simulation> simulation =
+            simulations_.empty() ? std::nullopt : std::optional(simulations_[0]);
+        std::vector<std::string> problems;
+        std::shared_ptr<const Model> model;
+        collect(problems, [&] { model = loadModel(model_); });
+
+        const Dataset dataset(paths_, prompts_, problems);
+        dataset.check(problems);
+        throwIfAny(problems);
+        printNotes(dataset.catalog().notes);
+        if (!simulation && prompts_.empty() && !model->automatic) {
+            throw UsageError(
+                "Give prompts, such as --shapes FOLDER or --simulate box, or name a --model that was trained "
+                "with no prompt.");
+        }
+        std::vector<Path> inputs = dataset.files();
+        inputs.emplace_back(model_);
+        requireDistinct({report_}, inputs);
+        if (!report_.empty()) requireWritable(report_);
+
+        std::vector<Case> cases(dataset.size());
+        std::optional<ProgressBar> bar(std::in_place);
+        std::atomic<int> done = 0;
+        const SolveSettings settings{model, {.solver = solver.at(1), .temperature = solver.temperature}};
+        collectInParallel(dataset.size(), problems, [&](int index) {
+            // The truths and the scores' planes come on top of a segmentation's.
+            const MemoryShare share =
+                shareMemoryFor(dataset.catalog().entries[index].image, 2 * kBytesToSegment);
+            LabelledImage image = dataset.load(index);
+            if (model->automatic)
+                cv::LUT(image.classes,
+                        modelIndices(dataset.catalog().classNames(), model->automatic->classes),
+                        image.classes);
+            const uint64_t seed = randomStream(solver.options.seed, index).next();
+            if (const auto evaluation =
+                    naming(image.name, [&] { return evaluateImage(image, simulation, settings, seed); })) {
+                cases[index] = {image.name, evaluation->scores,
+                                report_.empty() ? Bytes() : errorPicture(image.image, *evaluation)};
+            }
+            bar->show("evaluating", static_cast<double>(++done) / dataset.size());
+        });
+        bar.reset();
+        throwIfAny(problems);
+        std::erase_if(cases, [](const Case& one) { return one.name.empty(); });
+        if (cases.empty())
+            throw FileError(paths_.source,
+                            "no mask holds an object to simulate prompts for. Check the masks' values.");
+
+        const bool clicks = simulation && simulation->gesture == Gesture::Clicks;
+        std::vector<Scores> all;
+        Json perImage;
+        for (const Case& one : cases) {
+            all.push_back(one.scores);
+            perImage.emplace_back(Json{{"name", one.name}}).update(toJson(one.scores, clicks));
+        }
+        const Case mean{text("Mean of ", cases.size()), meanOf(all), {}};
+        if (!report_.empty())
+            writeReport(report_, text("Model ", model_, " on ", paths_.source.string()), cases, mean, clicks);
+        Json result = toJson(mean.scores, clicks);
+        result["images"] = perImage;
+        cases.push_back(mean);
+        print(result, alignedTable(tableOf(cases, clicks)));
+    }
+
+private:
+    DatasetPaths paths_;
+    PromptPaths prompts_;
+    std::vector<Simulation> simulations_;
+    std::string model_ = "default";
+    Path report_;
+};
 
 }  // namespace
 
-int runEvaluate(const Arguments& arguments) {
-    const std::vector<Simulation>& simulations = arguments.training.simulations;
-    if (simulations.size() + (arguments.prompts.empty() ? 0 : 1) > 1)
-        throw UsageError("Give prompts or one --simulate, not both.");
-    const std::optional<Simulation> simulation =
-        simulations.empty() ? std::nullopt : std::optional(simulations[0]);
-    std::vector<std::string> problems;
-    std::shared_ptr<const Model> model;
-    collect(problems, [&] { model = loadModel(arguments.model); });
-    DatasetPaths paths = arguments.dataset;
-    paths.source = arguments.inputs[0];
-    const Dataset dataset(paths, arguments.prompts, problems);
-    dataset.check(problems);
-    throwIfAny(problems);
-    printNotes(dataset.catalog());
-    if (!simulation && arguments.prompts.empty() && !model->automatic) {
-        throw UsageError(
-            "Give prompts, such as --shapes FOLDER or --simulate box, or name a --model that was trained "
-            "with no prompt.");
-    }
-    std::vector<Path> inputs = dataset.files();
-    inputs.emplace_back(arguments.model);
-    requireDistinct({arguments.report}, inputs);
-    if (!arguments.report.empty()) requireWritable(arguments.report);
-
-    std::vector<Case> cases(dataset.size());
-    std::optional<ProgressBar> bar(std::in_place);
-    std::atomic<int> done = 0;
-    const Request request{.solver = arguments.solverAt(1), .temperature = arguments.temperature};
-    parallelFor(dataset.size(), [&](int index) {
-        LabelledImage image = dataset.load(index);
-        if (model->automatic)
-            cv::LUT(image.classes, modelIndices(dataset.catalog().classNames(), model->automatic->classes),
-                    image.classes);
-        const uint64_t seed = randomStream(arguments.solver.seed, index).next();
-        if (const auto evaluation =
-                naming(image.name, [&] { return evaluateImage(image, simulation, model, request, seed); })) {
-            cases[index] = {image.name, evaluation->scores,
-                            arguments.report.empty() ? QByteArray() : errorPicture(image.image, *evaluation)};
-        }
-        bar->show("evaluating", static_cast<double>(++done) / dataset.size());
-    });
-    bar.reset();
-    std::erase_if(cases, [](const Case& one) { return one.name.empty(); });
-    if (cases.empty())
-        throw FileError(paths.source,
-                        "no mask holds an object to simulate prompts for. Check the masks' values.");
-
-    const bool clicks = simulation && simulation->gesture == Gesture::Clicks;
-    std::vector<Scores> all;
-    Json perImage;
-    for (const Case& one : cases) {
-        all.push_back(one.scores);
-        perImage.emplace_back(Json{{"name", one.name}}).update(toJson(one.scores, clicks));
-    }
-    const Case mean{text("Mean of ", cases.size()), meanOf(all), {}};
-    if (!arguments.report.empty()) writeReport(arguments, cases, mean, clicks);
-    Json json = toJson(mean.scores, clicks);
-    json["images"] = perImage;
-    cases.push_back(mean);
-    printResult(arguments, json, alignedTable(tableOf(cases, clicks)));
-    return 0;
+std::unique_ptr<Command> evaluateCommand() {
+    return std::make_unique<EvaluateCommand>();
 }
 
 }  // namespace tapcut

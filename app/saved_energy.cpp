@@ -8,7 +8,7 @@ namespace {
 
 std::string shellWord(const Path& path) {
     static const QRegularExpression plain(R"(^[\w./+-]+$)");
-    QString word = toQString(path);
+    QString word = QString::fromStdString(path);
     return plain.match(word).hasMatch() ? path.string()
                                         : text("'", word.replace("'", R"('\'')").toStdString(), "'");
 }

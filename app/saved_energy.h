@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/infer/solver_options.h"
-#include "core/io/npy.h"
+#include "core/io/models/npy.h"
 
 namespace tapcut {
 

@@ -1,8 +1,10 @@
 #include "app/console.h"
+#include "app/options.h"
 #include "app/saved_energy.h"
 #include "app/segment_job.h"
 #include "core/base/problems.h"
-#include "core/io/images.h"
+#include "core/io/images/decode.h"
+#include "core/io/images/encode.h"
 
 namespace tapcut {
 namespace {
@@ -19,97 +21,162 @@ Path inFolder(const Path& folder, const Path& image, const char* extension = ".p
     return folder.empty() ? Path() : folder / (image.stem().string() + extension);
 }
 
-std::string legend(const Arguments& arguments, const SegmentJobs& jobs) {
-    std::string words;
-    if (arguments.instances || jobs.classNames().size() <= 2) return words;
-    for (int index = 0; const std::string& name : jobs.classNames())
-        words += text(words.empty() ? "Classes: " : ", ", index++, " ", name);
-    return words + "\n";
+void noteSpared(const Json& files) {
+    for (const Json& file : files)
+        printNotes(
+            {text(file.get<std::string>(),
+                  ": was made or changed by someone else, and is kept. Give --overwrite to replace it.")});
 }
 
-int segmentImage(const Arguments& arguments, const SegmentJobs& jobs) {
-    const Path& image = arguments.inputs[0];
-    const auto named = [&](const Path& path) {
-        return fs::is_directory(path) || (!path.empty() && !path.has_filename()) ? inFolder(path, image)
-                                                                                 : path;
-    };
-    const SegmentOutputs outputs{named(arguments.output), named(arguments.probability),
-                                 named(arguments.cutout), arguments.savedEnergy};
-    requireDistinct(filesOf(outputs), jobs.inputsOf(image));
-    requirePngName(outputs.mask);
-    if (!outputs.cutout.empty()) requirePngName(outputs.cutout);
-    if (!outputs.probability.empty() && lowerExtension(outputs.probability) != ".npy")
-        requirePngName(outputs.probability);
-    Json json = jobs.run(image, outputs, false);
-    json["classes"] = jobs.classNames();
-    printResult(
-        arguments, json,
-        legend(arguments, jobs) + json.value("infer_command", text("Wrote ", outputs.mask.string(), ".")));
-    return 0;
-}
-
-int segmentFolder(const Arguments& arguments, const SegmentJobs& jobs) {
-    const std::vector<Path> all = arguments.page > 0 ? listFiles(arguments.inputs[0], imageExtensions())
-                                                     : listImages(arguments.inputs[0]);
-    if (all.empty())
-        throw FileError(arguments.inputs[0], "holds no images. Name the folder that they are in.");
-    const auto outputsOf = [&](const Path& image) {
-        return SegmentOutputs{inFolder(arguments.output, image), inFolder(arguments.probability, image),
-                              inFolder(arguments.cutout, image), inFolder(arguments.savedEnergy, image, "")};
-    };
-    // Results among the inputs would overwrite them, or be taken for inputs by the next run.
-    requireDistinct({arguments.output, arguments.probability, arguments.cutout},
-                    {arguments.inputs[0], arguments.prompts.scribbles, arguments.prompts.mask});
-    requireWritable(outputsOf(all[0]).mask);
-    std::map<Path, int> stems;
-    std::vector<Path> images;
-    for (size_t index = 0; index < all.size(); ++index) {
-        ++stems[all[index].stem()];
-        if (static_cast<int>(index % arguments.shards) == arguments.shard) images.push_back(all[index]);
+class SegmentCommand final : public Command {
+public:
+    void addOptions(CLI::App* app) override {
+        addPath(app, "IMAGE", input_, "An image, or a folder; prompt paths are then folders too")->required();
+        addPath(app, "-o,--output", named_.mask, "The mask, as a PNG, or a folder for masks")->required();
+        addPath(app, "--probability", named_.probability, "The probability map, as a 16-bit PNG or .npy");
+        addPath(app, "--cutout", named_.cutout, "The object on a transparent ground, as a PNG");
+        addPath(app, "--save-energy", named_.energy, "A folder for the arrays that tapcut infer takes");
+        addPath(app, "--labels", options_.labels, "Class names, one per line, from index 0");
+        app->add_flag("--instances", options_.instances,
+                      "Number the objects of --shapes instead of giving their classes");
+        app->add_flag("--overwrite", overwrite_,
+                      "In a folder of results, replace those that are up to date or someone else's too");
+        addNumbers(app, "--shard", "I/N", '/',
+                   "Do the Ith of N shares of a folder, counting from 0 or from 1",
+                   [this](const std::vector<double>& n) {
+                       if (n.size() != 2 || n[1] < 1 || n[0] < 0 || n[0] > n[1]) return false;
+                       shards_ = cvRound(n[1]);
+                       shard_ = cvRound(n[0]) % shards_;
+                       return true;
+                   });
+        addModel(app, options_.model);
+        addPage(app, options_.page);
+        addPrompts(app, options_.prompts);
+        addSolver(app, solver);
     }
 
-    std::vector<Json> results(images.size());
-    Problems problems;
-    std::optional<ProgressBar> bar(std::in_place);
-    std::atomic<int> done = 0;
-    collectInParallel(static_cast<int>(images.size()), problems, [&](int index) {
-        const Path& image = images[index];
-        const int before = done++;
-        bar->show(text(before + 1, " of ", images.size()), before / static_cast<double>(images.size()));
-        if (stems.at(image.stem()) > 1)
-            throw FileError(image,
-                            "another image has the same stem, so their masks would collide. Rename one.");
-        requireDistinct(filesOf(outputsOf(image)), jobs.inputsOf(image));
-        results[index] = jobs.run(image, outputsOf(image), !arguments.overwrite);
-    });
-    bar.reset();
+    void run() override {
+        const bool isFolder = fs::is_directory(input_);
+        if (!isFolder) requireFile(input_);
+        if (options_.instances && options_.prompts.shapes.empty())
+            throw UsageError("--instances numbers the objects of --shapes. Give that too.");
+        const SegmentJobs jobs(options_, solver);
+        isFolder ? segmentFolder(jobs) : segmentImage(jobs);
+    }
 
-    std::erase(results, Json());
-    const auto kept =
-        std::ranges::count_if(results, [](const Json& result) { return result["kept"].get<bool>(); });
-    const auto written = std::ssize(results) - kept;
-    printResult(
-        arguments,
-        {{"written", written},
-         {"kept", kept},
-         {"failures", problems},
-         {"classes", jobs.classNames()},
-         {"images", results}},
-        text(legend(arguments, jobs), "Wrote ", counted(written, "mask"), " to ", arguments.output.string(),
-             kept > 0 ? text("; ", kept, " already up to date") : "", "."));
-    throwIfAny(problems);
-    return 0;
-}
+private:
+    /// A file that is named itself is replaced. One in a folder that is named may be someone else's.
+    SegmentOutputs outputsOf(const Path& image, bool ofFolder) const {
+        SegmentOutputs outputs{.energy = ofFolder ? inFolder(named_.energy, image, "") : named_.energy,
+                               .redo = !ofFolder};
+        for (const auto output :
+             {&SegmentOutputs::mask, &SegmentOutputs::probability, &SegmentOutputs::cutout}) {
+            const Path& path = named_.*output;
+            const bool isFolder = ofFolder || !path.has_filename() || fs::is_directory(path);
+            outputs.*output = isFolder ? inFolder(path, image) : path;
+            if (overwrite_ || !isFolder) outputs.replaced.insert(outputs.*output);
+        }
+        return outputs;
+    }
+
+    std::string legend(const SegmentJobs& jobs) const {
+        std::string words;
+        if (options_.instances || jobs.classNames().size() <= 2) return words;
+        for (int index = 0; const std::string& name : jobs.classNames())
+            words += text(words.empty() ? "Classes: " : ", ", index++, " ", name);
+        return words + "\n";
+    }
+
+    void segmentImage(const SegmentJobs& jobs) const {
+        const SegmentOutputs outputs = outputsOf(input_, false);
+        requireDistinct(filesOf(outputs), jobs.inputsOf(input_));
+        requirePngName(outputs.mask);
+        if (!outputs.cutout.empty()) requirePngName(outputs.cutout);
+        if (!outputs.probability.empty() && lowerExtension(outputs.probability) != ".npy")
+            requirePngName(outputs.probability);
+        Json result = naming(input_, [&] { return jobs.run(input_, outputs); });
+        result["classes"] = jobs.classNames();
+        const Json& spared = result["spared"];
+        noteSpared(spared);
+        const bool wrote = std::find(spared.begin(), spared.end(), outputs.mask.string()) == spared.end();
+        print(result,
+              legend(jobs) + result.value("infer_command", wrote ? text("Wrote ", outputs.mask.string(), ".")
+                                                                 : "Wrote no mask."));
+    }
+
+    void segmentFolder(const SegmentJobs& jobs) const {
+        const std::vector<Path> all =
+            options_.page > 0 ? listFiles(input_, imageExtensions()) : listImages(input_);
+        if (all.empty()) throw FileError(input_, "holds no images. Name the folder that they are in.");
+        // Results among the inputs would overwrite them, or be taken for inputs by the next run.
+        requireDistinct({named_.mask, named_.probability, named_.cutout},
+                        {input_, options_.prompts.scribbles, options_.prompts.mask});
+        requireWritable(outputsOf(all[0], true).mask);
+
+        std::map<Path, int> stems;
+        std::vector<Path> images;
+        for (size_t index = 0; index < all.size(); ++index) {
+            ++stems[all[index].stem()];
+            if (static_cast<int>(index % shards_) == shard_) images.push_back(all[index]);
+        }
+        std::vector<Json> results(images.size());
+        Problems problems;
+        std::optional<ProgressBar> bar(std::in_place);
+        std::atomic<int> done = 0;
+        collectInParallel(static_cast<int>(images.size()), problems, [&](int index) {
+            const Path& image = images[index];
+            const int before = done++;
+            bar->show(text(before + 1, " of ", images.size()), before / static_cast<double>(images.size()));
+            if (stems.at(image.stem()) > 1)
+                throw FileError(image,
+                                "another image has the same stem, so their masks would collide. Rename one.");
+            const SegmentOutputs outputs = outputsOf(image, true);
+            requireDistinct(filesOf(outputs), jobs.inputsOf(image));
+            results[index] = naming(image, [&] { return jobs.run(image, outputs); });
+        });
+        bar.reset();
+        std::erase(results, Json());
+        report(jobs, results, problems);
+        throwIfAny(problems);
+    }
+
+    void report(const SegmentJobs& jobs, const std::vector<Json>& results, const Problems& problems) const {
+        int written = 0;
+        int kept = 0;
+        Json spared = Json::array();
+        for (const Json& result : results) {
+            const Json& own = result["spared"];
+            spared.insert(spared.end(), own.begin(), own.end());
+            if (std::find(own.begin(), own.end(), result["mask"]) == own.end())
+                ++(result["kept"].get<bool>() ? kept : written);
+        }
+        noteSpared(spared);
+        print(
+            {{"written", written},
+             {"kept", kept},
+             {"spared", spared},
+             {"failures", problems},
+             {"classes", jobs.classNames()},
+             {"images", results}},
+            text(legend(jobs), "Wrote ", counted(written, "mask"), " to ", named_.mask.string(),
+                 kept > 0 ? text("; ", kept, " already up to date") : "",
+                 spared.empty() ? ""
+                                : text("; kept ", counted(std::ssize(spared), "file"), " of someone else's"),
+                 "."));
+    }
+
+    Path input_;
+    SegmentOptions options_;
+    SegmentOutputs named_;
+    bool overwrite_ = false;
+    int shard_ = 0;
+    int shards_ = 1;
+};
 
 }  // namespace
 
-int runSegment(const Arguments& arguments) {
-    const bool isFolder = fs::is_directory(arguments.inputs[0]);
-    if (!isFolder) requireFile(whereStored(arguments.inputs[0]).file);
-    if (arguments.instances && arguments.prompts.shapes.empty())
-        throw UsageError("--instances numbers the objects of --shapes. Give that too.");
-    const SegmentJobs jobs(arguments);
-    return isFolder ? segmentFolder(arguments, jobs) : segmentImage(arguments, jobs);
+std::unique_ptr<Command> segmentCommand() {
+    return std::make_unique<SegmentCommand>();
 }
 
 }  // namespace tapcut

@@ -1,88 +1,101 @@
 #include "app/segment_job.h"
 
-#include <QCryptographicHash>
-#include <QDataStream>
-#include <QIODevice>
+#include <QString>
 
 #include "app/console.h"
 #include "app/saved_energy.h"
+#include "core/base/digest.h"
 #include "core/base/mat_view.h"
 #include "core/base/parallel.h"
-#include "core/io/class_list.h"
-#include "core/io/images.h"
-#include "core/io/model_file.h"
+#include "core/io/datasets/class_list.h"
+#include "core/io/images/decode.h"
+#include "core/io/images/encode.h"
+#include "core/io/models/model_file.h"
+#include "core/segment/cascade.h"
 #include "core/segment/cutout.h"
-#include "core/segment/scene.h"
 
 namespace tapcut {
 namespace {
 
-constexpr auto kHash = QCryptographicHash::Blake2b_160;
-
 /// Everything but the files that decides a result.
-QByteArray describeSettings(const Arguments& arguments, const std::vector<std::string>& classNames) {
-    QByteArray bytes;
-    QDataStream stream(&bytes, QIODevice::WriteOnly);
-    const SolverOptions solver = arguments.solverAt(0);
-    const Prompts& literal = arguments.prompts.literal;
-    const cv::Rect box = literal.box.value_or(cv::Rect());
-    stream << TAPCUT_VERSION << modelDigest(arguments.model) << solver.method << solver.temperature
-           << solver.iterations << solver.tolerance << solver.seed << arguments.instances << arguments.page
-           << box.x << box.y << box.width << box.height << arguments.prompts.scribbles.empty()
-           << arguments.prompts.mask.empty();
-    for (const cv::Point2f point : literal.polygon) stream << point.x << point.y;
-    for (const Click& click : literal.clicks) stream << click.at.x << click.at.y << click.label;
-    for (const std::string& name : classNames) stream << name.c_str();
-    return bytes;
+std::string describeSettings(const SegmentOptions& options, const SolverOptions& solver,
+                             const std::vector<std::string>& classNames) {
+    Json json = {TAPCUT_VERSION,
+                 modelDigest(options.model),
+                 solver.method,
+                 solver.temperature,
+                 solver.iterations,
+                 solver.tolerance,
+                 solver.seed,
+                 options.instances,
+                 options.prompts.scribbles.empty(),
+                 options.prompts.mask.empty(),
+                 classNames};
+    const Prompts& literal = options.prompts.literal;
+    for (size_t index = 0; index < literal.size(); ++index) {
+        if (const auto* box = std::get_if<BoundingBox>(&literal[index])) json.push_back(text(*box));
+        if (const auto* polygon = std::get_if<Vertices>(&literal[index])) json.push_back(text(*polygon));
+        if (const auto* click = std::get_if<Stroke>(&literal[index]))
+            json.push_back(text(click->points, int{click->label}));
+    }
+    return dumped(json);
 }
 
-/// For a page, only its own pixels: reading the whole stack for each would take far longer.
-QByteArray contentOf(const Path& path) {
-    if (whereStored(path).page == 0) return readFile(path);
-    const cv::Mat3b pixels = readImage(path);
-    return {pixels.ptr<char>(), static_cast<qsizetype>(3 * pixels.total())};
+/// What the objects' maps take together. Where nothing bounds an object, its map is taken to be small.
+double mapBytes(const std::vector<ObjectPrompts>& objects, cv::Size size) {
+    double pixels = 0;
+    for (const ObjectPrompts& object : objects)
+        pixels += object.prompts.kind() == PromptKind::Marks ? 0 : promptFrame(object.prompts, size).area();
+    return sizeof(float) * pixels;
 }
+
+struct PngOutput {
+    Path path;
+    bool replaced;
+    std::function<Raster(const Labelling&)> draw;
+};
 
 }  // namespace
 
-SegmentJobs::SegmentJobs(const Arguments& arguments)
-    : arguments_(arguments), model_(loadModel(arguments.model)), prompts_(arguments.prompts) {
-    if (!arguments.labels.empty()) {
-        classNames_ = readClassList(arguments.labels).names;
+SegmentJobs::SegmentJobs(const SegmentOptions& options, const SolverChoice& solver)
+    : options_(options), solver_(solver), model_(loadModel(options.model)), prompts_(options.prompts) {
+    if (!options.labels.empty()) {
+        classNames_ = readClassList(options.labels).names;
     } else if (model_->automatic) {
         classNames_ = model_->automatic->classes;
-    } else if (!arguments.prompts.shapes.empty()) {
+    } else if (!options.prompts.shapes.empty()) {
         classNames_ = prompts_.labels();
         std::erase(classNames_, "_background_");
         classNames_.insert(classNames_.begin(), "_background_");
     }
-    if (arguments.prompts.empty() && !model_->automatic) {
+    if (options.prompts.empty() && !model_->automatic) {
         throw UsageError(
             "Say what to segment with --box, --polygon, --click, --scribbles, --shapes or --mask, or name a "
             "--model that was trained with no prompt.");
     }
-    settings_ = describeSettings(arguments, classNames_);
+    settings_ = describeSettings(options, solver.at(0), classNames_);
 }
 
 std::vector<Path> SegmentJobs::inputsOf(const Path& image) const {
     std::vector<Path> inputs = prompts_.filesFor(image);
-    inputs.insert(inputs.end(), {whereStored(image).file, arguments_.model, arguments_.labels});
+    inputs.insert(inputs.end(), {image, options_.model, options_.labels});
     return inputs;
 }
 
-QString SegmentJobs::fingerprint(const Path& image) const {
-    QCryptographicHash hash(kHash);
-    hash.addData(settings_);
-    hash.addData(contentOf(image));
-    for (const Path& file : prompts_.filesFor(image)) hash.addData(contentOf(file));
-    return hash.result().toHex();
+/// A page counts by its own pixels, so that no stack is read whole for each of them. Those go into `pixels`.
+std::string SegmentJobs::fingerprint(const Path& image, const ImageFile& file, cv::Mat3b& pixels) const {
+    if (file.bytes().empty()) pixels = toBgr(file.decode());
+    std::string parts = settings_ + (pixels.empty() ? digestOf(file.bytes()) : digestOf(pixels));
+    for (const Path& prompt : prompts_.filesFor(image))
+        parts += whereStored(prompt).page > 0 ? digestOf(decode(prompt).samples) : digestOf(readFile(prompt));
+    return digestOf(parts);
 }
 
 std::vector<ObjectPrompts> SegmentJobs::objectsOf(const Path& image, cv::Size size) const {
     std::vector<ObjectPrompts> objects;
     for (const LabelledPrompts& shape : prompts_.read(image, size)) {
         ptrdiff_t label = shape.object;
-        if (!arguments_.instances && !arguments_.prompts.shapes.empty()) {
+        if (!options_.instances && !options_.prompts.shapes.empty()) {
             label = std::ranges::find(classNames_, shape.label) - classNames_.begin();
             if (label == std::ssize(classNames_))
                 throw FileError(
@@ -90,7 +103,7 @@ std::vector<ObjectPrompts> SegmentJobs::objectsOf(const Path& image, cv::Size si
                     "\", which the model or the list of labels lacks. Name all classes with --labels.");
         }
         if (label >= kUnmarked)
-            throw FileError(image, "has more than 254 ", arguments_.instances ? "objects" : "classes",
+            throw FileError(image, "has more than 254 ", options_.instances ? "objects" : "classes",
                             ", which a palette PNG cannot hold. Split its shapes over several files.");
         objects.push_back({shape.prompts, static_cast<uint8_t>(label)});
     }
@@ -98,29 +111,35 @@ std::vector<ObjectPrompts> SegmentJobs::objectsOf(const Path& image, cv::Size si
 }
 
 bool SegmentJobs::hasSeveralClasses(const std::vector<ObjectPrompts>& objects) const {
-    return arguments_.instances || classNames_.size() > 2 ||
-           (objects.size() == 1 && hasFurtherClasses(objects[0].prompts.marks));
+    return options_.instances || classNames_.size() > 2 ||
+           (objects.size() == 1 && !furtherClasses(objects[0].prompts).empty());
+}
+
+std::set<uint8_t> SegmentJobs::labelsOf(const std::vector<ObjectPrompts>& objects) const {
+    std::set<uint8_t> labels;
+    if (usesAutomaticRecipe(*model_, objects)) {
+        for (size_t label = 0; label < model_->automatic->classes.size(); ++label) labels.insert(label);
+    } else if (objects.size() == 1 && !furtherClasses(objects[0].prompts).empty()) {
+        const Marks& marks = *objects[0].prompts.find<Marks>();
+        if (!marks.background.empty()) labels.insert(kBackground);
+        if (!marks.object.empty()) labels.insert(kObject);
+        for (const auto& [label, mask] : marks.further) labels.insert(label);
+    } else {
+        labels.insert(kBackground);
+        for (const ObjectPrompts& object : objects) labels.insert(object.label);
+    }
+    return labels;
 }
 
 std::vector<std::pair<uint8_t, Path>> SegmentJobs::probabilityMaps(
     const Path& named, const std::vector<ObjectPrompts>& objects) const {
     if (named.empty() || lowerExtension(named) == ".npy") return {};
     if (!hasSeveralClasses(objects)) return {{kObject, named}};
-    std::set<uint8_t> labels;
-    if (usesAutomaticRecipe(*model_, objects)) {
-        for (size_t label = 0; label < model_->automatic->classes.size(); ++label) labels.insert(label);
-    } else if (objects.size() == 1 && hasFurtherClasses(objects[0].prompts.marks)) {
-        labels.insert(objects[0].prompts.marks.begin(), objects[0].prompts.marks.end());
-        labels.erase(kUnmarked);
-    } else {
-        labels.insert(kBackground);
-        for (const ObjectPrompts& object : objects) labels.insert(object.label);
-    }
     std::vector<std::pair<uint8_t, Path>> maps;
-    for (const uint8_t label : labels) {
+    for (const uint8_t label : labelsOf(objects)) {
         // A class's name must not be able to lead out of the folder.
         QString name = QString::fromStdString(
-            !arguments_.instances && label < classNames_.size() ? classNames_[label] : text(int{label}));
+            !options_.instances && label < classNames_.size() ? classNames_[label] : text(int{label}));
         name.replace('%', "%25").replace('/', "%2F").replace(QChar(0), "%00");
         maps.emplace_back(label,
                           named.parent_path() / text(named.stem().string(), ".", name.toStdString(), ".png"));
@@ -128,31 +147,19 @@ std::vector<std::pair<uint8_t, Path>> SegmentJobs::probabilityMaps(
     return maps;
 }
 
-void SegmentJobs::writeProbabilityArray(const Path& path, const Labelling& labelling) const {
-    const size_t named = arguments_.instances ? 0 : classNames_.size();
-    std::vector<Plane<float>> planes(
-        std::max({named, size_t{2}, labelling.probability.rbegin()->first + size_t{1}}),
-        {labelling.labels.cols, labelling.labels.rows});
-    for (const auto& [label, plane] : labelling.probability) plane.copyTo(asMat(planes[label]));
-    writePlanes(path, planes);
+int SegmentJobs::arrayDepth(const std::vector<ObjectPrompts>& objects) const {
+    return std::max(
+        {options_.instances ? 0 : static_cast<int>(classNames_.size()), 2, *labelsOf(objects).rbegin() + 1});
 }
 
-Json SegmentJobs::run(const Path& image, const SegmentOutputs& outputs, bool mayKeep) const {
-    Json json{{"image", image.string()}, {"mask", outputs.mask.string()}, {"kept", false}};
-    const QString source = fingerprint(image);
-    const auto upToDate = [&](const Path& output) { return output.empty() || sourceOf(output) == source; };
-    mayKeep = mayKeep && outputs.energy.empty() && upToDate(outputs.mask) && upToDate(outputs.cutout);
-    json["kept"] = mayKeep && upToDate(outputs.probability);
-    if (json["kept"]) return json;
-
-    const cv::Mat3b pixels = readImage(image, arguments_.page);
-    const std::vector<ObjectPrompts> objects = objectsOf(image, pixels.size());
-    const auto maps = probabilityMaps(outputs.probability, objects);
-    json["kept"] =
-        mayKeep && std::ranges::all_of(maps, [&](const auto& map) { return upToDate(map.second); });
-    if (json["kept"]) return json;
-    for (const auto& [label, path] : maps)
-        requireDistinct({path, outputs.mask, outputs.cutout}, inputsOf(image));
+/// Refuses before the work what could only fail after it.
+void SegmentJobs::requirePossible(const Path& image, cv::Size size, const SegmentOutputs& outputs,
+                                  const std::vector<ObjectPrompts>& objects) const {
+    if (lowerExtension(outputs.probability) == ".npy")
+        requireRoom(outputs.probability, 1.0 * sizeof(float) * size.area() * arrayDepth(objects));
+    if (!outputs.probability.empty())
+        requireMemory(mapBytes(objects, size), "Keeping the objects' probabilities",
+                      "Split the shapes over several files.");
     if (!outputs.energy.empty() && usesAutomaticRecipe(*model_, objects)) {
         throw UsageError(
             "An automatic model has two pair terms, and infer takes one. Use --save-energy with a prompted "
@@ -162,42 +169,66 @@ Json SegmentJobs::run(const Path& image, const SegmentOutputs& outputs, bool may
         throw FileError(image, "has ", objects.size(),
                         " shapes, and each has its own energy. Use --save-energy with one shape.");
     }
+}
 
+Json SegmentJobs::run(const Path& image, const SegmentOutputs& outputs) const {
+    const MemoryShare share = shareMemoryFor(image, kBytesToSegment);
+    const ImageFile file(image, options_.page);
+    cv::Mat3b pixels;
+    const std::string source = fingerprint(image, file, pixels);
+    const cv::Rect whole({}, file.size());
+    const std::vector<ObjectPrompts> objects = objectsOf(image, whole.size());
+    requirePossible(image, whole.size(), outputs, objects);
+
+    std::vector<PngOutput> pngs = {
+        {outputs.mask, outputs.replaced.contains(outputs.mask), [&](const Labelling& result) {
+             return hasSeveralClasses(objects) ? classImage(result.labels) : maskImage(result.labels);
+         }}};
+    if (!outputs.cutout.empty())
+        pngs.push_back(
+            {outputs.cutout, outputs.replaced.contains(outputs.cutout),
+             [&](const Labelling& result) { return transparentImage(cutout(pixels, result.labels)); }});
+    for (const auto& map : probabilityMaps(outputs.probability, objects)) {
+        requireDistinct({map.second, outputs.mask, outputs.cutout}, inputsOf(image));
+        pngs.push_back({map.second, outputs.replaced.contains(outputs.probability),
+                        [&, label = map.first](const Labelling& result) {
+                            return probabilityImage(result.probability.over(label, whole));
+                        }});
+    }
+    Json json{{"image", image.string()}, {"mask", outputs.mask.string()}, {"spared", Json::array()}};
+    std::erase_if(pngs, [&](const PngOutput& png) {
+        const Standing standing = png.replaced ? Standing::Absent : standingOf(png.path, source);
+        if (standing == Standing::Foreign) json["spared"].push_back(png.path.string());
+        return standing == Standing::Foreign || (standing == Standing::Current && !outputs.redo);
+    });
+    const bool wantsArray = lowerExtension(outputs.probability) == ".npy";
+    json["kept"] = pngs.empty() && outputs.energy.empty() && !wantsArray;
+    if (json["kept"]) return json;
+
+    if (pixels.empty()) pixels = toBgr(file.decode());
     const Stopwatch watch;
-    const Request request{.solver = arguments_.solverAt(1),
-                          .temperature = arguments_.temperature,
-                          .probability = !outputs.probability.empty()};
     const Labelling result =
-        naming(image, [&] { return labelImage(pixels, model_, objects, request, !outputs.energy.empty()); });
+        labelImage(pixels, {model_, {.solver = solver_.at(1), .temperature = solver_.temperature}}, objects,
+                   {.map = outputs.probability.empty() ? Request::Map::None : Request::Map::Exact,
+                    .energy = !outputs.energy.empty()});
     json.update(toJson(result.summary));
     json.update({{"solve_ms", watch.milliseconds()},
                  {"width", pixels.cols},
                  {"height", pixels.rows},
                  {"object_pixels", cv::countNonZero(result.labels)}});
 
-    std::vector<std::function<void()>> writes = {[&] {
-        writePng(outputs.mask,
-                 hasSeveralClasses(objects) ? classImage(result.labels) : maskImage(result.labels), source);
-    }};
-    for (const auto& map : maps) {
-        writes.emplace_back([&] {
-            const auto plane = result.probability.find(map.first);
-            writePng(map.second,
-                     probabilityImage(plane != result.probability.end() ? plane->second
-                                                                        : cv::Mat1f(pixels.size(), 0.0F)),
-                     source);
-        });
-    }
-    if (lowerExtension(outputs.probability) == ".npy")
-        writes.emplace_back([&] { writeProbabilityArray(outputs.probability, result); });
-    if (!outputs.cutout.empty())
-        writes.emplace_back(
-            [&] { writePng(outputs.cutout, transparentImage(cutout(pixels, result.labels)), source); });
-    // Compressing a large PNG takes about as long as solving.
-    parallelFor(static_cast<int>(writes.size()), [&](int index) { writes[index](); });
+    // Compressing a large PNG takes about as long as solving. Each holds a whole plane, so only a few go at
+    // once.
+    const int lanes = std::min(static_cast<int>(pngs.size()), 4);
+    parallelFor(lanes, [&](int lane) {
+        for (size_t index = lane; index < pngs.size(); index += lanes)
+            writePng(pngs[index].path, pngs[index].draw(result), source);
+    });
+    if (wantsArray)
+        writePlanes(outputs.probability, whole.size(), arrayDepth(objects),
+                    [&](int label, cv::Rect band) { return result.probability.over(label, band); });
     if (!outputs.energy.empty())
-        json["infer_command"] =
-            saveEnergy(outputs.energy, *result.energy, arguments_.solverAt(result.temperature));
+        json["infer_command"] = saveEnergy(outputs.energy, *result.energy, solver_.at(result.temperature));
     return json;
 }
 

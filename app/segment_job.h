@@ -1,46 +1,61 @@
 // One image's share of tapcut segment: from its files to its outputs.
 #pragma once
 
-#include "app/arguments.h"
-#include "core/io/json_file.h"
-#include "core/segment/labelling.h"
+#include <set>
+
+#include "app/command.h"
+#include "core/edit/labelling.h"
+#include "core/io/datasets/prompt_files.h"
+#include "core/io/images/decode.h"
 
 namespace tapcut {
+
+/// What decides a result, beside the image.
+struct SegmentOptions {
+    PromptPaths prompts;
+    std::string model = "default";
+    Path labels;
+    bool instances = false;
+    int page = 0;
+};
 
 struct SegmentOutputs {
     Path mask;
     Path probability;
     Path cutout;
-    Path energy;  ///< A folder.
+    Path energy;              ///< A folder.
+    std::set<Path> replaced;  ///< Of the first three, those that are written even over someone else's file.
+    bool redo = false;        ///< Even if they are up to date.
 };
 
 class SegmentJobs {
 public:
-    explicit SegmentJobs(const Arguments& arguments);
+    SegmentJobs(const SegmentOptions& options, const SolverChoice& solver);
 
     /// The image, its prompts, the model and the labels.
     std::vector<Path> inputsOf(const Path& image) const;
-
-    /// With `mayKeep`, outputs that came from the same inputs and options are left as they are.
-    /// Safe to call from several threads.
-    Json run(const Path& image, const SegmentOutputs& outputs, bool mayKeep) const;
-
+    /// The result lists under "spared" the files that were someone else's. Safe to call from several threads.
+    Json run(const Path& image, const SegmentOutputs& outputs) const;
     /// From index 0; empty without --shapes and --labels.
     const std::vector<std::string>& classNames() const { return classNames_; }
 
 private:
-    QString fingerprint(const Path& image) const;
+    std::string fingerprint(const Path& image, const ImageFile& file, cv::Mat3b& pixels) const;
     std::vector<ObjectPrompts> objectsOf(const Path& image, cv::Size size) const;
     std::vector<std::pair<uint8_t, Path>> probabilityMaps(const Path& named,
                                                           const std::vector<ObjectPrompts>& objects) const;
-    void writeProbabilityArray(const Path& path, const Labelling& labelling) const;
+    int arrayDepth(const std::vector<ObjectPrompts>& objects) const;
+    std::set<uint8_t> labelsOf(const std::vector<ObjectPrompts>& objects) const;
     bool hasSeveralClasses(const std::vector<ObjectPrompts>& objects) const;
+    void requirePossible(const Path& image, cv::Size size, const SegmentOutputs& outputs,
+                         const std::vector<ObjectPrompts>& objects) const;
 
-    const Arguments& arguments_;
+    const SegmentOptions& options_;
+    const SolverChoice& solver_;
     std::shared_ptr<const Model> model_;
     PromptFiles prompts_;
     std::vector<std::string> classNames_;
-    QByteArray settings_;
+    std::string settings_;
 };
 
 }  // namespace tapcut

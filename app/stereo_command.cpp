@@ -1,13 +1,14 @@
 #include <opencv2/imgproc.hpp>
 
 #include "app/console.h"
+#include "app/options.h"
 #include "app/saved_energy.h"
 #include "core/base/mat_view.h"
-#include "core/features/stereo_energy.h"
 #include "core/infer/expansion.h"
 #include "core/infer/solve.h"
-#include "core/io/html_page.h"
-#include "core/io/images.h"
+#include "core/io/images/decode.h"
+#include "core/io/images/encode.h"
+#include "core/stereo/stereo_energy.h"
 
 namespace tapcut {
 namespace {
@@ -31,70 +32,98 @@ cv::Mat1f confidenceOf(const Solution& solution) {
     return asMat(confidence).clone();
 }
 
-void writeMaps(const Arguments& arguments, const Solution& solution, int disparities) {
-    cv::Mat levels;
-    asMat(solution.labels).convertTo(levels, disparities <= 256 ? CV_8U : CV_16U);
-    writePng(arguments.output, greyImage(levels));
-    if (!arguments.confidence.empty())
-        writePng(arguments.confidence, probabilityImage(confidenceOf(solution)));
-    if (arguments.preview.empty()) return;
-    asMat(solution.labels).convertTo(levels, CV_8U, 255.0 / (disparities - 1));
-    cv::Mat3b colours;
-    cv::applyColorMap(levels, colours, cv::COLORMAP_VIRIDIS);
-    writePng(arguments.preview, colourImage(colours));
-}
+class StereoCommand final : public Command {
+public:
+    void addOptions(CLI::App* app) override {
+        addPaths(app, "IMAGES", inputs_, "The left and the right image")->required()->expected(2);
+        addPath(app, "-o,--output", output_, "Whole pixels of disparity, as a PNG")->required();
+        addPath(app, "--confidence", confidence_,
+                "The probability of being within one pixel, as a 16-bit PNG");
+        addPath(app, "--preview", preview_, "The disparities in colour, as a PNG");
+        addPath(app, "--save-energy", savedEnergy_,
+                "A folder for the arrays that tapcut infer and compare take");
+        app->add_option("--disparities", disparities_, "Search from 0 to this less one; by default estimated")
+            ->check(within(2, kMaxLabels));
+        addChoice(app, "--energy", paperEnergy_, {{"default", false}, {"paper", true}},
+                  "paper is the mean-field paper's");
+        addSolver(app, solver);
+    }
+
+    void run() override {
+        std::vector<Path> outputs = savedEnergyFiles(savedEnergy_);
+        for (const Path& path : {output_, confidence_, preview_}) {
+            if (!path.empty()) requirePngName(outputs.emplace_back(path));
+        }
+        requireDistinct(outputs, inputs_);
+        const cv::Mat3b left = readImage(inputs_[0]);
+        const cv::Mat3b right = readImage(inputs_[1]);
+        if (left.size() != right.size()) {
+            throw FileError(inputs_[1], "is ", right.cols, "x", right.rows, " pixels, but ",
+                            inputs_[0].string(), " is ", left.cols, "x", left.rows,
+                            ". Give a rectified pair of one size.");
+        }
+        const Stopwatch watch;
+        const int disparities = disparities_ > 0 ? disparities_ : estimateDisparities(left, right);
+        const bool wantsConfidence = !confidence_.empty();
+        const Method method = solver.options.method;
+        naming(inputs_[0], [&] {
+            requireSolvable(wantsConfidence && !isMarginal(method) ? Method::BeliefPropagation : method,
+                            left.cols, left.rows, disparities, 2);
+        });
+        const auto [energy, temperature] =
+            (paperEnergy_ ? paperStereoEnergy : filteredStereoEnergy)(left, right, disparities);
+
+        const SolverOptions options = solver.at(temperature, defaultIterations(method));
+        Solution solution = solve(energy, options, wantsConfidence && isMarginal(method));
+        if (wantsConfidence && !isMarginal(method)) {
+            solution.probability =
+                MarginalSolver()
+                    .solve(energy, solver.at(temperature, kConfidenceSweeps), &solution.labels)
+                    .probability;
+        }
+        const double milliseconds = watch.milliseconds();
+
+        writeMaps(solution, disparities);
+        Json result = toJson(solution.summary);
+        result["disparities"] = disparities;
+        result["energy"] = evaluate(energy, solution.labels);
+        result["solve_ms"] = milliseconds;
+        std::string words =
+            text("Searched disparities 0 to ", disparities - 1, " in ", fixed(milliseconds / 1000, 2), " s.");
+        if (!savedEnergy_.empty()) {
+            const std::string command = saveEnergy(savedEnergy_, energy, options);
+            result["infer_command"] = command;
+            words += "\n" + command;
+        }
+        print(result, words);
+    }
+
+private:
+    void writeMaps(const Solution& solution, int disparities) const {
+        cv::Mat levels;
+        asMat(solution.labels).convertTo(levels, disparities <= 256 ? CV_8U : CV_16U);
+        writePng(output_, {levels});
+        if (!confidence_.empty()) writePng(confidence_, probabilityImage(confidenceOf(solution)));
+        if (preview_.empty()) return;
+        asMat(solution.labels).convertTo(levels, CV_8U, 255.0 / (disparities - 1));
+        cv::Mat3b colours;
+        cv::applyColorMap(levels, colours, cv::COLORMAP_VIRIDIS);
+        writePng(preview_, {colours});
+    }
+
+    std::vector<Path> inputs_;
+    Path output_;
+    Path confidence_;
+    Path preview_;
+    Path savedEnergy_;
+    int disparities_ = 0;
+    bool paperEnergy_ = false;
+};
 
 }  // namespace
 
-int runStereo(const Arguments& arguments) {
-    std::vector<Path> outputs = savedEnergyFiles(arguments.savedEnergy);
-    for (const Path& path : {arguments.output, arguments.confidence, arguments.preview}) {
-        if (!path.empty()) requirePngName(outputs.emplace_back(path));
-    }
-    requireDistinct(outputs, arguments.inputs);
-    const cv::Mat3b left = readImage(arguments.inputs[0]);
-    const cv::Mat3b right = readImage(arguments.inputs[1]);
-    if (left.size() != right.size()) {
-        throw FileError(arguments.inputs[1], "is ", right.cols, "x", right.rows, " pixels, but ",
-                        arguments.inputs[0].string(), " is ", left.cols, "x", left.rows,
-                        ". Give a rectified pair of one size.");
-    }
-    const Stopwatch watch;
-    const int disparities =
-        arguments.disparities > 0 ? arguments.disparities : estimateDisparities(left, right);
-    const bool wantsConfidence = !arguments.confidence.empty();
-    const Method method = arguments.solver.method;
-    naming(arguments.inputs[0], [&] {
-        requireSolvable(wantsConfidence && !isMarginal(method) ? Method::BeliefPropagation : method,
-                        left.cols, left.rows, disparities, 2);
-    });
-    const auto [energy, temperature] =
-        (arguments.paperEnergy ? paperStereoEnergy : filteredStereoEnergy)(left, right, disparities);
-
-    const SolverOptions options = arguments.solverAt(temperature, defaultIterations(method));
-    Solution solution = solve(energy, options, wantsConfidence && isMarginal(method));
-    if (wantsConfidence && !isMarginal(method)) {
-        solution.probability =
-            MarginalSolver()
-                .solve(energy, arguments.solverAt(temperature, kConfidenceSweeps), &solution.labels)
-                .probability;
-    }
-    const double milliseconds = watch.milliseconds();
-
-    writeMaps(arguments, solution, disparities);
-    Json json = toJson(solution.summary);
-    json["disparities"] = disparities;
-    json["energy"] = evaluate(energy, solution.labels);
-    json["solve_ms"] = milliseconds;
-    std::string words =
-        text("Searched disparities 0 to ", disparities - 1, " in ", fixed(milliseconds / 1000, 2), " s.");
-    if (!arguments.savedEnergy.empty()) {
-        const std::string command = saveEnergy(arguments.savedEnergy, energy, options);
-        json["infer_command"] = command;
-        words += "\n" + command;
-    }
-    printResult(arguments, json, words);
-    return 0;
+std::unique_ptr<Command> stereoCommand() {
+    return std::make_unique<StereoCommand>();
 }
 
 }  // namespace tapcut

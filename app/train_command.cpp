@@ -1,8 +1,9 @@
 #include <csignal>
 
 #include "app/console.h"
-#include "core/io/html_page.h"
-#include "core/io/model_file.h"
+#include "app/options.h"
+#include "core/io/models/model_file.h"
+#include "core/learn/train.h"
 
 namespace tapcut {
 namespace {
@@ -47,72 +48,117 @@ void describe(const Trained& trained, Json& json, std::string& words) {
     }
 }
 
+class TrainCommand final : public Command {
+public:
+    void addOptions(CLI::App* app) override {
+        addPaths(app, "DATASET", inputs_, kDatasetHelp)->required();
+        addPath(app, "-o,--output", output_, "The model file")->required();
+        addChoice(app, "--objective", training_.energy.objective,
+                  {{"margin", Objective::Margin},
+                   {"slack", Objective::Slack},
+                   {"zero-one", Objective::ZeroOne},
+                   {"margin+loss", Objective::MarginLoss},
+                   {"slack+loss", Objective::SlackLoss},
+                   {"pseudolikelihood", Objective::Pseudolikelihood},
+                   {"unary", Objective::Unary}},
+                  "By default margin+loss");
+        addChoice(app, "--features", training_.features,
+                  {{"basic", FeatureSet::Basic}, {"paper", FeatureSet::Paper}, {"all", FeatureSet::All}},
+                  "By default all");
+        app->add_option("-C", training_.energy.c, "The price of slack; by default chosen on held-out images")
+            ->check(within(1e-6, 1e9));
+        app->add_option("--C2", training_.energy.c2,
+                        "The price of loss in the +loss objectives; by default 10 C")
+            ->check(within(1e-6, 1e12));
+        app->add_option("--examples", training_.examples, "Simulated prompts of each kind for the networks")
+            ->check(within(1, 1e5));
+        CLI::Option* model =
+            app->add_option("--model", model_,
+                            "The model whose networks are tuned; by default the built-in one")
+                ->type_name("MODEL");
+        app->add_flag("--from-scratch", fromScratch_, "Train new networks instead")->excludes(model);
+        addDataset(app, dataset_);
+        addPrompts(app, prompts_);
+        addSimulations(app, training_.simulations);
+    }
+
+    void run() override {
+        Training training = training_;
+        const bool automatic = prompts_.empty() && training.simulations.empty();
+        const Stopwatch watch;
+        std::vector<std::string> problems;
+        std::shared_ptr<const Model> start;
+        collect(problems, [&] {
+            if (!fromScratch_) start = loadModel(model_);
+            if (start && model_ != "default" && std::ranges::any_of(start->recipes, [](const auto& entry) {
+                    return entry.second.boundary.empty();
+                })) {
+                throw FileError(model_, "has no networks to tune. Leave --model out.");
+            }
+        });
+        std::vector<Dataset> datasets;
+        for (const Path& folder : inputs_) {
+            DatasetPaths paths = dataset_;
+            paths.source = folder;
+            datasets.emplace_back(paths, prompts_, problems).check(problems);
+            if (automatic && datasets.back().catalog().classNames() != datasets[0].catalog().classNames()) {
+                problems.push_back(text(folder.string(), ": has other classes than ", inputs_[0].string(),
+                                        ". Give both the same list with --labels."));
+            }
+        }
+        throwIfAny(problems);
+        for (const Dataset& dataset : datasets) printNotes(dataset.catalog().notes);
+        for (const Dataset& dataset : datasets) requireDistinct({output_}, dataset.files());
+        requireDistinct({output_}, {model_});
+        requireWritable(output_);
+
+        // The first Ctrl+C keeps what has been learned; the second ends the program as usual.
+        std::signal(SIGINT, [](int) {
+            interrupted = true;
+            std::signal(SIGINT, SIG_DFL);
+        });
+        std::optional<ProgressBar> bar(std::in_place);
+        training.start = start.get();
+        training.seed = solver.options.seed;
+        training.watchers = {
+            [&](const std::string& step, double share) { bar->show(step, share); }, {}, Cancel(interrupted)};
+        const std::vector<LabelledImage> images = loadForTraining(datasets, !automatic);
+        if (!automatic && training.simulations.empty() &&
+            std::ranges::all_of(images, [](const LabelledImage& image) { return image.given.empty(); })) {
+            throw FileError(prompts_.shapes, "holds no shapes. Draw some, or use --simulate.");
+        }
+        Trained trained =
+            naming(inputs_[0], [&] { return train(images, datasets[0].catalog().classNames(), training); });
+        bar.reset();
+        if (trained.empty())
+            throw Error(
+                text("Interrupted before anything was learned; ", output_.string(), " was not written."));
+
+        if (start && model_ != "default")
+            trained.model.recipes.insert(start->recipes.begin(), start->recipes.end());
+        writeFile(output_, encodeModel(trained.model));
+        const double seconds = watch.milliseconds() / 1000;
+        Json result{{"model", output_.string()}, {"interrupted", interrupted.load()}, {"seconds", seconds}};
+        std::string words = text(interrupted ? "Interrupted. Wrote the best model so far to " : "Wrote ",
+                                 output_.string(), " after ", fixed(seconds, 1), " s.");
+        describe(trained, result, words);
+        print(result, words);
+    }
+
+private:
+    std::vector<Path> inputs_;
+    DatasetPaths dataset_;
+    PromptPaths prompts_;
+    Training training_;
+    Path output_;
+    std::string model_ = "default";
+    bool fromScratch_ = false;
+};
+
 }  // namespace
 
-int runTrain(const Arguments& arguments) {
-    Training training = arguments.training;
-    const bool automatic = arguments.prompts.empty() && training.simulations.empty();
-    const Stopwatch watch;
-    std::vector<std::string> problems;
-    std::shared_ptr<const Model> start;
-    collect(problems, [&] {
-        if (!arguments.fromScratch) start = loadModel(arguments.model);
-        if (start && arguments.model != "default" &&
-            std::ranges::any_of(start->recipes,
-                                [](const auto& entry) { return entry.second.boundary.empty(); })) {
-            throw FileError(arguments.model, "has no networks to tune. Leave --model out.");
-        }
-    });
-    std::vector<Dataset> datasets;
-    for (const Path& folder : arguments.inputs) {
-        DatasetPaths paths = arguments.dataset;
-        paths.source = folder;
-        datasets.emplace_back(paths, arguments.prompts, problems).check(problems);
-        if (automatic && datasets.back().catalog().classNames() != datasets[0].catalog().classNames()) {
-            problems.push_back(text(folder.string(), ": has other classes than ",
-                                    arguments.inputs[0].string(),
-                                    ". Give both the same list with --labels."));
-        }
-    }
-    throwIfAny(problems);
-    for (const Dataset& dataset : datasets) printNotes(dataset.catalog());
-    for (const Dataset& dataset : datasets) requireDistinct({arguments.output}, dataset.files());
-    requireDistinct({arguments.output}, {arguments.model});
-    requireWritable(arguments.output);
-
-    // The first Ctrl+C keeps what has been learned; the second ends the program as usual.
-    std::signal(SIGINT, [](int) {
-        interrupted = true;
-        std::signal(SIGINT, SIG_DFL);
-    });
-    std::optional<ProgressBar> bar(std::in_place);
-    training.start = start.get();
-    training.seed = arguments.solver.seed;
-    training.watchers = {
-        [&](const std::string& step, double share) { bar->show(step, share); }, {}, Cancel(interrupted)};
-    const std::vector<LabelledImage> images = loadForTraining(datasets, !automatic);
-    if (!automatic && training.simulations.empty() &&
-        std::ranges::all_of(images, [](const LabelledImage& image) { return image.given.empty(); })) {
-        throw FileError(arguments.prompts.shapes, "holds no shapes. Draw some, or use --simulate.");
-    }
-    Trained trained = naming(arguments.inputs[0],
-                             [&] { return train(images, datasets[0].catalog().classNames(), training); });
-    bar.reset();
-    if (trained.empty())
-        throw Error(text("Interrupted before anything was learned; ", arguments.output.string(),
-                         " was not written."));
-
-    if (start && arguments.model != "default")
-        trained.model.recipes.insert(start->recipes.begin(), start->recipes.end());
-    writeFile(arguments.output, encodeModel(trained.model));
-    const double seconds = watch.milliseconds() / 1000;
-    Json json{
-        {"model", arguments.output.string()}, {"interrupted", interrupted.load()}, {"seconds", seconds}};
-    std::string words = text(interrupted ? "Interrupted. Wrote the best model so far to " : "Wrote ",
-                             arguments.output.string(), " after ", fixed(seconds, 1), " s.");
-    describe(trained, json, words);
-    printResult(arguments, json, words);
-    return 0;
+std::unique_ptr<Command> trainCommand() {
+    return std::make_unique<TrainCommand>();
 }
 
 }  // namespace tapcut

@@ -1,18 +1,40 @@
 #include <QApplication>
+#include <csignal>
 
-#include "app/arguments.h"
-#include "core/io/image_names.h"
+#include "app/command.h"
 #include "gpu/cuda.h"
 #include "ui/main_window.h"
 
 namespace tapcut {
+namespace {
 
-int runWindow(const Arguments& arguments) {
-    for (const Path& path : arguments.inputs) {
-        if (!isThere(whereStored(path).file))
-            throw UsageError(
-                text(path.string(), ": there is no such image, folder or subcommand. See tapcut --help."));
+volatile std::sig_atomic_t askedToEnd = 0;
+
+/// Ctrl+C, a closed terminal and a logout close the window as its own button does. A second signal ends it at
+/// once.
+void closeOnSignals(QWidget* window) {
+    for (const int number : {SIGINT, SIGTERM, SIGHUP}) {
+        std::signal(number, [](int received) {
+            askedToEnd = 1;
+            std::signal(received, SIG_DFL);
+        });
     }
+    auto* timer = new QTimer(window);
+    QObject::connect(timer, &QTimer::timeout, window, [window] {
+        if (askedToEnd == 0) return;
+        if (QWidget* dialog = QApplication::activeModalWidget()) return void(dialog->close());
+        askedToEnd = 0;
+        window->close();
+    });
+    timer->start(200);
+}
+
+}  // namespace
+
+int runWindow(const Path& path, const std::string& model) {
+    if (!path.empty() && !isThere(whereStored(path).file))
+        throw UsageError(
+            text(path.string(), ": there is no such image, folder or subcommand. See tapcut --help."));
     if (qEnvironmentVariableIsEmpty("DISPLAY") && qEnvironmentVariableIsEmpty("WAYLAND_DISPLAY") &&
         qEnvironmentVariableIsEmpty("QT_QPA_PLATFORM")) {
         throw Error(
@@ -34,8 +56,9 @@ int runWindow(const Arguments& arguments) {
     window.emplace(&devices);
     devices.startInBackground();
     window->show();
-    window->useModel(QString::fromStdString(arguments.model));
-    for (const Path& path : arguments.inputs) window->open(toQString(path));
+    window->useModel(QString::fromStdString(model));
+    if (!path.empty()) window->open(toQString(path));
+    closeOnSignals(&*window);
     const int status = QApplication::exec();
     devices.waitForStart();
     window.reset();

@@ -10,4 +10,4 @@ target_compile_options(native_loops PRIVATE -O3 -march=native -ffast-math)
 target_compile_definitions(native_loops PRIVATE PLAIN_LOOPS=nativeLoops)
 
 add_executable(tapcut_bench main.cpp learning.cpp prompts.cpp solvers.cpp window.cpp)
-target_link_libraries(tapcut_bench plain_loops native_loops tapcut_ui Qt6::Test cv_calib3d dlib::dlib)
+target_link_libraries(tapcut_bench plain_loops native_loops tapcut_ui tapcut_stereo Qt6::Test cv_calib3d dlib::dlib)

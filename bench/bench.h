@@ -3,9 +3,9 @@
 
 #include <algorithm>
 
+#include "core/annotate/prompts.h"
 #include "core/base/stopwatch.h"
-#include "core/features/prompts.h"
-#include "core/io/files.h"
+#include "core/io/files/files.h"
 
 namespace tapcut::bench {
 
@@ -19,7 +19,7 @@ void learning(const Path& data);
 void window(const Path& data);
 
 /// In the real window, with a box drawn: from a further dab of the brush to the repainted overlay.
-double strokeToScreen(const Path& image, const char* model, cv::Rect box, Click dab);
+double strokeToScreen(const Path& image, const char* model, cv::Rect box, const Stroke& dab);
 
 template <class Work>
 double bestOf(int repeats, Work work) {

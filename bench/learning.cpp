@@ -4,10 +4,9 @@
 
 #include "bench/bench.h"
 #include "core/base/parallel.h"
-#include "core/io/dataset.h"
-#include "core/io/html_page.h"
-#include "core/learn/blueprints.h"
-#include "core/learn/energy_training.h"
+#include "core/io/datasets/dataset.h"
+#include "core/learn/objectives/energy_training.h"
+#include "core/learn/predictors/blueprints.h"
 
 namespace tapcut::bench {
 namespace {

@@ -1,12 +1,12 @@
 #include <opencv2/imgproc.hpp>
 
 #include "bench/bench.h"
-#include "core/io/dataset.h"
-#include "core/io/html_page.h"
-#include "core/io/images.h"
-#include "core/io/model_file.h"
-#include "core/learn/metrics.h"
-#include "core/segment/segmenter.h"
+#include "core/edit/labelling.h"
+#include "core/io/datasets/dataset.h"
+#include "core/io/images/decode.h"
+#include "core/io/models/model_file.h"
+#include "core/learn/evaluate/metrics.h"
+#include "core/learn/simulate/simulate.h"
 
 namespace tapcut::bench {
 namespace {
@@ -37,24 +37,21 @@ void prompts(const Path& data) {
     const double share = 1.0 / dataset.size();
     for (int index = 0; index < dataset.size(); ++index) {
         const LabelledImage image = dataset.load(index);
-        const Prompts box = normalised(image.given[0], image.image.size());
+        const Prompts box = image.given[0];
         cv::Mat1b mask;
-        theirs.box += share * bestOf(1, [&] { mask = peerMask(image.image, *box.box); });
+        theirs.box += share * bestOf(1, [&] { mask = peerMask(image.image, *box.box(image.image.size())); });
         theirs.iou += share * iou(mask, image.classes);
         for (auto& [name, totals] : ours) {
             const std::shared_ptr<const Model> model = loadModel(name);
             const Stopwatch watch;
-            Segmenter segmenter(std::make_shared<Pyramid>(image.image), model);
-            mask = segmenter.update(box, {}).wholeMask();
+            mask = labelImage(image.image, {model}, {{box}}).labels;
             totals.box += share * watch.milliseconds();
             totals.iou += share * iou(mask, image.classes);
 
-            Prompts correction;
-            addCorrectingClick(correction, mask, image.classes, 0);
-            const uint8_t label = boundsOf(correction.marks, kObject).empty() ? kBackground : kObject;
-            totals.stroke +=
-                share * strokeToScreen(dataset.catalog().entries[index].image, name.c_str(), *box.box,
-                                       {boundsOf(correction.marks, label).tl(), label});
+            const Stroke wrong = correctingClick(mask, image.classes).value();
+            totals.stroke += share * strokeToScreen(dataset.catalog().entries[index].image, name.c_str(),
+                                                    *box.box(image.image.size()),
+                                                    clickAt(wrong.points[0], wrong.label, 4));
         }
     }
     for (const auto& [name, totals] : ours) {
@@ -68,11 +65,7 @@ void largeImages(const Path& data) {
     for (const Path& path : listImages(data / "formats/large")) {
         const cv::Mat3b image = readImage(path);
         const cv::Rect box(image.cols / 5, image.rows / 5, image.cols * 3 / 5, image.rows * 3 / 5);
-        const double ours = bestOf(2, [&] {
-            Segmenter(std::make_shared<Pyramid>(image), loadModel("default"))
-                .update({.box = box}, {})
-                .wholeMask();
-        });
+        const double ours = bestOf(2, [&] { labelImage(image, {loadModel("default")}, {{{box}}}); });
         compare(text(path.filename().string(), ": a box to a full-size mask"), ours, "cv::grabCut",
                 bestOf(1, [&] { peerMask(image, box); }));
     }

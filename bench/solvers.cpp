@@ -4,14 +4,15 @@
 #include "bench/plain_loops.h"
 #include "core/base/mat_view.h"
 #include "core/base/parallel.h"
-#include "core/features/stereo_energy.h"
 #include "core/infer/expansion.h"
 #include "core/infer/solve.h"
-#include "core/io/html_page.h"
-#include "core/io/images.h"
-#include "core/io/masks.h"
-#include "core/io/model_file.h"
+#include "core/io/files/html_page.h"
+#include "core/io/images/decode.h"
+#include "core/io/images/encode.h"
+#include "core/io/images/masks.h"
+#include "core/io/models/model_file.h"
 #include "core/segment/segmenter.h"
+#include "core/stereo/stereo_energy.h"
 
 namespace tapcut::bench {
 namespace {
@@ -20,11 +21,11 @@ constexpr int kSweeps = 100;
 constexpr float kTemperature = 80;
 
 BinaryEnergy scribbledEnergy(const Path& image, const Path& data) {
-    Segmenter segmenter(std::make_shared<Pyramid>(readImage(image)), loadModel("grabcut"));
-    segmenter.update(
-        {.marks = readScribbles(data / "grabcut50/scribbles-dense" / text(image.stem().string(), ".png"))},
-        {});
-    return segmenter.wholeEnergy();
+    const Marks marks =
+        Marks::of(readScribbles(data / "grabcut50/scribbles-dense" / text(image.stem().string(), ".png")));
+    return *Segmenter(std::make_shared<Image>(readImage(image)), loadModel("grabcut"))
+                .segment({marks}, {.energy = true})
+                .energy;
 }
 
 template <class AnyEnergy>

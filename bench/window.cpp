@@ -5,28 +5,45 @@
 #include <QTest>
 
 #include "bench/bench.h"
-#include "core/io/images.h"
+#include "core/io/images/decode.h"
+#include "core/io/images/encode.h"
 #include "tests/ui/driver.h"
 
 namespace tapcut::bench {
 namespace {
 
+void arrive(MainWindow& main) {
+    while (main.workspace().navigating()) QApplication::processEvents(QEventLoop::WaitForMoreEvents);
+}
+
 /// A window with a scratch copy of one image at hand.
 struct Sitting {
     explicit Sitting(const Path& source) : path(Path(folder.path().toStdString()) / source.filename()) {
-        writeFile(path, readFile(source));
+        for (const Path& copy : {path, next}) writeFile(copy, readFile(source));
         main.resize(1360, 860);
         main.show();
     }
 
     void awaitResult() {
         QEventLoop loop;
-        QObject::connect(&main.workspace().image()->solver(), &LiveSolver::solved, &loop, &QEventLoop::quit);
+        QObject::connect(&main.workspace(), &Workspace::solved, &loop, &QEventLoop::quit);
         loop.exec();
+    }
+
+    void open() {
+        main.open(toQString(path));
+        arrive(main);
+    }
+
+    void finish() {
+        main.workspace().editor()->endGesture();
+        while (main.workspace().image()->solver().busy())
+            QApplication::processEvents(QEventLoop::WaitForMoreEvents);
     }
 
     QTemporaryDir folder;
     Path path;
+    Path next = path.parent_path() / ("next-" + path.filename().string());
     MainWindow main;
     Canvas* canvas = main.findChild<Canvas*>();
 };
@@ -42,10 +59,10 @@ void survey(const Path& source) {
             canvas->repaint();
         });
     };
-    const double opening = timed([&] { main.open(toQString(sitting.path)); });
-    Document& document = *main.workspace().document();
-    LiveSolver& solver = main.workspace().image()->solver();
-    const cv::Size size = document.size();
+    const double opening = timed([&] { sitting.open(); });
+    Editor& editor = *main.workspace().editor();
+
+    const cv::Size size = editor.size();
     report(text("Open ", size.width, "x", size.height), opening);
 
     const auto send = [&](QEvent::Type type, double x, double y, Qt::MouseButton button = Qt::LeftButton) {
@@ -59,11 +76,11 @@ void survey(const Path& source) {
         std::ranges::sort(times);
         return times[times.size() / 2];
     };
-    report("  a box to the finished mask", timed([&] {
-               document.dragBox(
-                   cv::Rect(size.width / 5, size.height / 5, size.width * 3 / 5, size.height * 3 / 5));
-               solver.finish();
-           }));
+    report(
+        "  a box to the finished mask", timed([&] {
+            editor.drag(cv::Rect(size.width / 5, size.height / 5, size.width * 3 / 5, size.height * 3 / 5));
+            sitting.finish();
+        }));
     send(QEvent::MouseButtonPress, 0.3, 0.3);
     sitting.awaitResult();
     report("  a stroke's movement to its preview on screen", median([&](int step) {
@@ -74,20 +91,22 @@ void survey(const Path& source) {
            median([&](int step) { send(QEvent::MouseMove, 0.45, 0.3 + 0.01 * step); }));
     report("  the end of the stroke to the finished mask", timed([&] {
                send(QEvent::MouseButtonRelease, 0.45, 0.45);
-               solver.finish();
+               sitting.finish();
            }));
     report("  zoom", median([&](int /*step*/) { canvas->setScale(canvas->scale() * 1.1); }));
     canvas->fit();
     for (const char* name : {"mask", "doubt", "cutout", "copy", "undo", "redo"})
         report(text("  ", name), timed([&] { main.findChild<QAction*>(name)->trigger(); }));
-    solver.finish();
-    report("  save", timed([&] { main.workspace().settle(); }));
+    sitting.finish();
+    report("  save", timed([&] {
+               while (!main.workspace().settle()) QApplication::processEvents(QEventLoop::WaitForMoreEvents);
+           }));
 
     const auto trigger = [&](const char* name) { main.findChild<QAction*>(name)->trigger(); };
     const auto solved = [&](const char* what, const std::function<void()>& edit) {
         report(text("  ", what), timed([&] {
                    edit();
-                   solver.finish();
+                   sitting.finish();
                }));
     };
     solved("another method", [&] { main.workspace().setMethod(Method::MeanField); });
@@ -103,41 +122,75 @@ void survey(const Path& source) {
     solved("delete all", [&] { trigger("delete all"); });
     const auto at = [&](float x, float y) { return cv::Point2f(x * size.width, y * size.height); };
     solved("a polygon to the finished mask", [&] {
-        document.dragPolygon({at(0.25, 0.3), at(0.75, 0.3), at(0.75, 0.75), at(0.25, 0.75)});
-        document.endGesture();
+        editor.drag(Vertices{at(0.25, 0.3), at(0.75, 0.3), at(0.75, 0.75), at(0.25, 0.75)});
+        editor.endGesture();
     });
     trigger("delete all");
     trigger("scene");
     const auto stroke = [&](float y) {
-        document.addClass(text("at ", y));
-        document.beginStroke({Stroke::Kind::Mark, kObject, size.width / 70, {at(0.2, y)}});
-        document.endGesture();
+        editor.addClass(text("at ", y));
+        editor.drag(Stroke{Stroke::Kind::Mark, kObject, size.width / 70, {at(0.2, y)}});
+        editor.endGesture();
     };
     for (const float y : {0.1F, 0.5F}) stroke(y);
-    solver.finish();
+    sitting.finish();
     solved("a scene's third dab to the finished masks", [&] { stroke(0.9); });
+    solved("a correcting stroke in that scene", [&] {
+        editor.prompt(Stroke{.size = size.width / 70, .points = {at(0.6, 0.5), at(0.7, 0.55)}});
+    });
+    stroke(0.7F);
+    report("  leaving that scene in mid-solve", timed([&] {
+               main.open(toQString(sitting.next));
+               arrive(main);
+           }));
+}
+
+void afterManyStrokes(const Path& source) {
+    Sitting sitting(source);
+    sitting.open();
+    Editor& editor = *sitting.main.workspace().editor();
+    cv::RNG random(1);
+    const auto zigzag = [&](int index) {
+        Stroke stroke{.label = static_cast<uint8_t>(index % 2), .size = editor.size().width / 70};
+        for (int point = 0; point < 100; ++point)
+            stroke.points.emplace_back(
+                random.uniform(0, editor.size().width / 2) + index % 2 * editor.size().width / 2,
+                editor.size().height * point / 100);
+        return stroke;
+    };
+    for (int index = 1; index <= 201; ++index) {
+        const double time = bestOf(1, [&] {
+            editor.prompt(zigzag(index));
+            sitting.finish();
+            sitting.canvas->repaint();
+        });
+        if (index == 3 || index == 201)
+            report(text("  long zigzag number ", index, " to the finished mask"), time);
+    }
 }
 
 }  // namespace
 
-double strokeToScreen(const Path& image, const char* model, cv::Rect box, Click dab) {
+double strokeToScreen(const Path& image, const char* model, cv::Rect box, const Stroke& dab) {
     Sitting sitting(image);
     sitting.main.useModel(model);
-    sitting.main.open(toQString(sitting.path));
-    Document& document = *sitting.main.workspace().document();
-    document.dragBox(box);
-    sitting.main.workspace().settle();
+    sitting.open();
+    Editor& editor = *sitting.main.workspace().editor();
+    editor.drag(box);
+    sitting.finish();
     QTest::qWait(30);  // The thumbnail and the first paint.
     return bestOf(1, [&] {
-        document.beginStroke({Stroke::Kind::Mark, dab.label, 9, {dab.at}});
+        editor.drag(dab);
         sitting.awaitResult();
         sitting.canvas->repaint();
     });
 }
 
 void window(const Path& data) {
-    survey(data / "formats/coco/images/000000522418.jpg");
-    survey(data / "formats/large/pixel6_01.jpg");
+    for (const char* name : {"formats/coco/images/000000522418.jpg", "formats/large/pixel6_01.jpg"}) {
+        survey(data / name);
+        afterManyStrokes(data / name);
+    }
 
     const QTemporaryDir folder;
     const Path first = Path(folder.path().toStdString()) / "0.jpg";
@@ -149,6 +202,7 @@ void window(const Path& data) {
     const auto timed = [&](auto action) {
         return bestOf(1, [&] {
             action();
+            arrive(main);
             main.repaint();
         });
     };

@@ -4,11 +4,11 @@ find_package(hwy CONFIG REQUIRED)
 find_package(TBB CONFIG REQUIRED)
 find_package(CLI11 CONFIG REQUIRED)
 find_package(nlohmann_json CONFIG REQUIRED)
-find_package(xtensor CONFIG REQUIRED)
 find_package(Eigen3 CONFIG REQUIRED)
 find_package(TIFF REQUIRED)
 find_package(yaml-cpp CONFIG REQUIRED)
 pkg_check_modules(maxflow REQUIRED IMPORTED_TARGET maxflow)
+pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
 
 # Finds one library and its headers. OpenCV's own CMake file comes only with all of its modules.
 function(tapcut_import name library header)

@@ -5,7 +5,7 @@ file(GLOB_RECURSE suites CONFIGURE_DEPENDS *_test.cpp)
 add_executable(tapcut_tests support/main.cpp support/pictures.cpp ${suites})
 set_target_properties(tapcut_tests PROPERTIES AUTOMOC ON)
 tapcut_precompile(tapcut_tests <QTest>)
-target_link_libraries(tapcut_tests test_oracles tapcut_ui tapcut_gpu Qt6::Test)
+target_link_libraries(tapcut_tests test_oracles tapcut_ui tapcut_stereo tapcut_gpu Qt6::Test)
 target_compile_definitions(tapcut_tests PRIVATE
     TAPCUT_PROGRAM="$<TARGET_FILE:tapcut>" TAPCUT_FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/fixtures")
 # Tests are not timed, and optimising them would double the build.

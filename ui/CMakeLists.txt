@@ -1,4 +1,4 @@
-tapcut_library(tapcut_ui tapcut_io Qt6::Widgets Qt6::Svg)
+tapcut_library(tapcut_ui tapcut_learn tapcut_datasets tapcut_models Qt6::Widgets Qt6::Svg)
 set_target_properties(tapcut_ui PROPERTIES AUTOMOC ON)
 tapcut_precompile(tapcut_ui <QtWidgets> <Eigen/Core> <filesystem> <opencv2/imgproc.hpp>)
 

@@ -1,6 +1,7 @@
 #include "ui/file_commands.h"
 
 #include <QApplication>
+#include <QBuffer>
 #include <QClipboard>
 #include <QDateTime>
 #include <QFileDialog>
@@ -10,11 +11,14 @@
 #include <QStandardPaths>
 
 #include "core/base/mat_view.h"
-#include "core/io/images.h"
-#include "core/io/model_file.h"
+#include "core/io/datasets/export.h"
+#include "core/io/images/decode.h"
+#include "core/io/images/encode.h"
+#include "core/io/models/model_file.h"
 #include "core/segment/cutout.h"
 #include "ui/background_work.h"
 #include "ui/panels/training_dialog.h"
+#include "ui/qt_bridge.h"
 
 namespace tapcut {
 namespace {
@@ -51,8 +55,8 @@ std::optional<Scale> askForScale(QWidget* parent) {
     }
 }
 
-Annotation visibleAnnotation(const Document& document) {
-    Annotation annotation = document.annotation();
+Annotation visibleAnnotation(const Editor& editor) {
+    Annotation annotation = editor.annotation();
     std::erase_if(annotation.objects, [](const AnnotatedObject& object) {
         return object.hidden || object.classId == kIgnoredClass;
     });
@@ -85,7 +89,7 @@ void FileCommands::chooseFolder() {
 void FileCommands::openSample() {
     const Path path =
         standardFolder(QStandardPaths::GenericDataLocation) / "tapcut" / "sample" / "coffee.jpg";
-    if (!isThere(path)) writeFile(path, QResource(":/sample/coffee.jpg").uncompressedData());
+    if (!isThere(path)) writeFile(path, QResource(":/sample/coffee.jpg").uncompressedData().toStdString());
     emit opened(toQString(path));
 }
 
@@ -98,74 +102,98 @@ void FileCommands::paste() {
     const Path path =
         standardFolder(QStandardPaths::PicturesLocation) / "tapcut" /
         QDateTime::currentDateTime().toString("'pasted-'yyyyMMdd-HHmmss-zzz'.png'").toStdString();
-    writePng(path, image);
+    runWithProgress(window_, tr("Saving"), [&](const Watchers&) {
+        QBuffer png;
+        if (!image.save(&png, "png", kQuickPng)) throw std::bad_alloc();
+        writeFile(path, png.data().toStdString());
+    });
     emit opened(toQString(path));
     emit succeeded(tr("The pasted image is saved as %1.").arg(toQString(path)));
 }
 
+bool FileCommands::settle() {
+    return waitWithProgress(window_, tr("Finishing the masks"), [this] {
+        return workspace_.settle() && (workspace_.image() == nullptr || !workspace_.image()->solver().busy());
+    });
+}
+
+bool FileCommands::settleFolder() {
+    workspace_.retrySaving();
+    if (!settle()) return false;
+    if (!workspace_.unsavedWork().isEmpty()) throw Error(workspace_.unsavedWork().toStdString());
+    return true;
+}
+
+void FileCommands::savePng(const Path& path, const std::function<Raster()>& draw) {
+    if (path.empty()) return;
+    runWithProgress(window_, tr("Saving"), [&](const Watchers&) { writePng(path, draw()); });
+    emit succeeded(tr("Saved %1.").arg(toQString(path)));
+}
+
 Path FileCommands::askForPng(const QString& title, const char* suffix) {
-    workspace_.image()->solver().finish();
-    const Path image = workspace_.document()->path();
+    const Path image = workspace_.image()->path();
     Path path =
         askWhereToSave(window_, title, image.parent_path() / text(image.stem().string(), suffix, ".png"));
     if (path.empty()) return {};
     requirePngName(path);
-    requireDistinct({path}, {whereStored(image).file});
+    requireDistinct({path}, {image});
     if (isThere(annotationPathOf(path)))
         throw FileError(path, "is an annotated image, and would be overwritten. Choose another name.");
     return path;
 }
 
 void FileCommands::exportMask() {
-    const Path path = askForPng(tr("Export the mask"), "_mask");
-    if (path.empty()) return;
-    const Annotation annotation = visibleAnnotation(*workspace_.document());
-    writePng(path, annotation.classes.size() == 1 ? maskImage(classPlane(annotation))
-                                                  : classImage(classPlane(annotation)));
-    emit succeeded(tr("Saved %1.").arg(toQString(path)));
+    if (!settle()) return;
+    const Annotation annotation = visibleAnnotation(*workspace_.editor());
+    savePng(askForPng(tr("Export the mask"), "_mask"), [&] {
+        return annotation.classes.size() == 1 ? maskImage(classPlane(annotation))
+                                              : classImage(classPlane(annotation));
+    });
 }
 
 void FileCommands::exportProbability() {
-    LiveSolver& solver = workspace_.image()->solver();
-    solver.finish();
-    if (solver.probability().empty())
+    if (!settle()) return;
+    const ProbabilityMap map = workspace_.image()->solver().probability();
+    if (map.empty())
         throw Error(
             "A probability map belongs to the object being edited. Prompt one, or click one in the list.");
-    const Path path = askForPng(tr("Export the probability map"), "_probability");
-    if (path.empty()) return;
-    const cv::Rect whole = workspace_.document()->pyramid()->bounds();
-    writePng(path, probabilityImage(reframe(solver.probability(), solver.frame(), whole, whole.size(), 0)));
-    emit succeeded(tr("Saved %1.").arg(toQString(path)));
+    const cv::Rect whole({}, workspace_.editor()->size());
+    savePng(askForPng(tr("Export the probability map"), "_probability"),
+            [&] { return probabilityImage(map.over(whole)); });
 }
 
-QImage FileCommands::cutoutImage(bool trimmed) {
-    workspace_.image()->solver().finish();
-    const cv::Mat1b mask = classPlane(visibleAnnotation(*workspace_.document()));
-    const cv::Rect used = cv::boundingRect(mask);
-    if (used.empty())
+cv::Mat1b FileCommands::cutoutMask() const {
+    cv::Mat1b mask = classPlane(visibleAnnotation(*workspace_.editor()));
+    if (cv::countNonZero(mask) == 0)
         throw Error("There is nothing to cut out yet. Brush an object, or draw a box around it.");
-    const cv::Mat4b whole = cutout(workspace_.document()->pyramid()->image(), mask);
-    return transparentImage(trimmed ? whole(grown(used, 8) & bounds(whole)) : whole);
+    return mask;
 }
 
 void FileCommands::exportCutout() {
-    const QImage image = cutoutImage(false);
-    const Path path = askForPng(tr("Export the cut-out"), "_cutout");
-    if (path.empty()) return;
-    writePng(path, image);
-    emit succeeded(tr("Saved %1.").arg(toQString(path)));
+    if (!settle()) return;
+    const cv::Mat1b mask = cutoutMask();
+    const cv::Mat3b pixels = workspace_.image()->image()->pixels();
+    savePng(askForPng(tr("Export the cut-out"), "_cutout"),
+            [&] { return transparentImage(cutout(pixels, mask)); });
 }
 
 void FileCommands::copyCutout() {
-    QApplication::clipboard()->setImage(cutoutImage(true));
+    if (!settle()) return;
+    const cv::Mat1b mask = cutoutMask();
+    const cv::Mat4b whole = cutout(workspace_.image()->image()->pixels(), mask);
+    QApplication::clipboard()->setImage(toQImage(whole(grown(cv::boundingRect(mask), 8) & bounds(whole))));
     emit succeeded(tr("Copied the cut-out."));
 }
 
 void FileCommands::exportDataset(DatasetFormat format) {
-    workspace_.settle();
+    if (!settleFolder()) return;
     const Path folder = startFolder();
     Problems problems;
-    const Dataset dataset({.source = folder, .isTapcutFolder = true}, {}, problems);
+    std::optional<Dataset> dataset;
+    const auto read = [&](const Watchers&) {
+        dataset.emplace(DatasetPaths{.source = folder, .isTapcutFolder = true}, PromptPaths(), problems);
+    };
+    if (!runWithProgress(window_, tr("Reading the annotations"), read)) return;
     throwIfAny(problems);
     std::optional<Scale> scale = Scale();
     Path output;
@@ -181,11 +209,14 @@ void FileCommands::exportDataset(DatasetFormat format) {
     if (output.empty()) return;
     int64_t objects = 0;
     if (runWithProgress(window_, tr("Exporting"), [&](const Watchers& watchers) {
-            objects = dataset.exportTo(output, format, *scale, watchers);
+            objects = tapcut::exportDataset(*dataset, output, format, {*scale, false, watchers}).objects;
         })) {
-        emit noticed(tr("Exported %1 in %2 to %3.")
-                         .arg(counted(objects, "object").c_str(), counted(dataset.size(), "image").c_str(),
-                              toQString(output)));
+        QString message = tr("Exported %1 in %2 to %3.")
+                              .arg(counted(objects, "object").c_str(),
+                                   counted(dataset->size(), "image").c_str(), toQString(output));
+        for (const std::string& note : dataset->catalog().notes)
+            message += " " + QString::fromStdString(note);
+        emit noticed(message);
     }
 }
 
@@ -198,7 +229,7 @@ void FileCommands::report(const QString& summary, const FolderOutcome& outcome) 
 }
 
 void FileCommands::importDataset(bool fromFile) {
-    workspace_.settle();
+    if (!settleFolder()) return;
     const QString source =
         fromFile ? QFileDialog::getOpenFileName(window_, tr("Import a COCO file"), toQString(startFolder()),
                                                 "*.json")
@@ -211,7 +242,7 @@ void FileCommands::importDataset(bool fromFile) {
     runWithProgress(window_, tr("Importing"), [&](const Watchers& watchers) {
         outcome = importAnnotations(images, source.toStdString(), watchers);
     });
-    workspace_.reload(false);
+    workspace_.relist(false);
     report(tr("Imported annotations for %1 of this folder."), outcome);
 }
 
@@ -221,35 +252,29 @@ void FileCommands::chooseModel() {
 }
 
 void FileCommands::train() {
-    workspace_.settle();
+    if (!settleFolder()) return;
     TrainingDialog dialog(startFolder(), window_);
-    if (dialog.exec() != QDialog::Accepted) return;
-    const std::string name =
-        QDateTime::currentDateTime().toString("yyyyMMdd-HHmmss'.tapcut-model'").toStdString();
-    Path path = startFolder() / name;
-    const QByteArray bytes = encodeModel(dialog.model());
-    Problems problems;
-    if (!startFolder().empty()) collect(problems, [&] { writeFile(path, bytes); });
-    if (startFolder().empty() || !problems.empty())
-        writeFile(path = standardFolder(QStandardPaths::GenericDataLocation) / "tapcut" / "models" / name,
-                  bytes);
-    emit modelWanted(toQString(path));
-    emit noticed(tr("The model is saved as %1.").arg(toQString(path)));
-    if (dialog.model().automatic && workspace_.image() != nullptr) propose();
+    const bool wanted = dialog.exec() == QDialog::Accepted;
+    const QString file = toQString(dialog.outcome().file);
+    if (file.isEmpty()) return;
+    wanted ? emit modelWanted(file) : emit modelMade(file);
+    emit noticed(tr("The model is saved as %1.").arg(file));
+    if (wanted && dialog.outcome().model.automatic && workspace_.image() != nullptr) propose();
 }
 
 void FileCommands::propose() {
     const std::shared_ptr<const Model> model = workspace_.settings().model;
     if (!model->automatic)
         throw Error("This model needs a prompt. Train one for no prompt with Model > Train, or open one.");
-    workspace_.settle();
+    if (!settleFolder()) return;
     const std::vector<Path> images = workspace_.folder().images();
-    const bool asScene = workspace_.document()->sceneMode();
+    const bool asScene = workspace_.editor()->sceneMode();
     FolderOutcome outcome;
     runWithProgress(window_, tr("Proposing masks"), [&](const Watchers& watchers) {
         outcome = proposeMasks(images, model, asScene, watchers);
     });
     if (outcome.written > 0) emit proposed();
+    settle();  // Opening an image clears the banner.
     report(tr("Proposed masks for %1, listed with the most doubtful first. Correct them, mark them done, and "
               "train again."),
            outcome);

@@ -3,6 +3,7 @@
 
 #include <QWidget>
 
+#include "core/image/raster.h"
 #include "ui/document/folder_jobs.h"
 #include "ui/workspace.h"
 
@@ -35,6 +36,7 @@ public:
 signals:
     void opened(const QString& path);
     void modelWanted(const QString& name);
+    void modelMade(const QString& name);
     void proposed();
     void succeeded(const QString& message);
     void noticed(const QString& message);
@@ -42,7 +44,13 @@ signals:
 private:
     Path startFolder() const;
     Path askForPng(const QString& title, const char* suffix);
-    QImage cutoutImage(bool trimmed);
+    /// Waits for the masks and their saving. False if the person cancels.
+    bool settle();
+    /// The same for work that reads the folder, so it throws if something could not be saved.
+    bool settleFolder();
+    /// The visible objects, which must not be none.
+    cv::Mat1b cutoutMask() const;
+    void savePng(const Path& path, const std::function<Raster()>& draw);
     void report(const QString& summary, const FolderOutcome& outcome);
 
     Workspace& workspace_;

@@ -4,13 +4,13 @@
 #include <QBoxLayout>
 #include <QCloseEvent>
 #include <QDockWidget>
-#include <QFileInfo>
 #include <QMessageBox>
 #include <QMimeData>
 #include <QScreen>
 #include <QSettings>
 #include <QStatusBar>
 
+#include "ui/background_work.h"
 #include "ui/panels/welcome_page.h"
 #include "ui/theme.h"
 
@@ -27,6 +27,14 @@ QDockWidget* makeDock(const QString& title, const char* name, QWidget* content) 
     dock->setTitleBarWidget(new QWidget);
     dock->setWidget(content);
     return dock;
+}
+
+void rememberAsRecent(const QString& path) {
+    QSettings saved;
+    QStringList recent = saved.value("recent").toStringList();
+    recent.prepend(path);
+    recent.removeDuplicates();
+    saved.setValue("recent", recent.mid(0, kRecentFiles));
 }
 
 }  // namespace
@@ -46,6 +54,19 @@ MainWindow::MainWindow(Devices* devices) : devices_(devices), workspace_(devices
     pages_->addWidget(canvas_);
 
     connect(&workspace_, &Workspace::imageChanged, this, &MainWindow::showImage);
+    connect(&workspace_, &Workspace::edited, canvas_, &Canvas::invalidate);
+    connect(&workspace_, &Workspace::edited, this, &MainWindow::showHistory);
+    // Queued, because a click on a row must not rebuild the list beneath it.
+    for (EditorList* list : std::initializer_list<EditorList*>{classes_, objects_})
+        connect(&workspace_, &Workspace::edited, list, &EditorList::refresh, Qt::QueuedConnection);
+    connect(&workspace_, &Workspace::solved, this, &MainWindow::showSolved);
+    connect(&workspace_, &Workspace::noticed, banner_, &Banner::add);
+    connect(&workspace_, &Workspace::noticed, this, &MainWindow::showStatus);
+    connect(&workspace_, &Workspace::opened, this, [this](const QString& path) {
+        action("by doubt")->setChecked(false);
+        rememberAsRecent(path);
+    });
+    connect(&files_, &FileCommands::modelMade, settings_, &SettingsPanel::offerModel);
     connect(canvas_, &Canvas::statusChanged, this, &MainWindow::showStatus);
     connect(&files_, &FileCommands::opened, this, &MainWindow::open);
     connect(&files_, &FileCommands::modelWanted, this, &MainWindow::useModel);
@@ -54,27 +75,25 @@ MainWindow::MainWindow(Devices* devices) : devices_(devices), workspace_(devices
             [this](const QString& message) { statusBar()->showMessage(message, kMessageMs); });
     connect(&files_, &FileCommands::proposed, this, [this] {
         action("by doubt")->setChecked(true);
-        attempt([&] {
-            workspace_.reload(true);
-            workspace_.openRow(0);
-        });
+        workspace_.relist(true, true);
     });
 
     const QSettings saved;
     resize(QSize(1360, 860).boundedTo(screen()->availableSize() * 0.94));
     restoreGeometry(saved.value("geometry").toByteArray());
     restoreState(saved.value("layout").toByteArray());
-    showImage();
+    showImage(true);
 }
 
 MainWindow::~MainWindow() {
     // The widgets outlive the members that they point to.
+    workspace_.disconnect();
     canvas_->disconnect(this);
     canvas_->setImage(nullptr);
     delete pages_;
     delete images_;
-    classes_->setDocument(nullptr);
-    objects_->setDocument(nullptr);
+    classes_->setEditor(nullptr);
+    objects_->setEditor(nullptr);
 }
 
 void MainWindow::makePanels() {
@@ -117,27 +136,12 @@ void MainWindow::makeStatusBar() {
 }
 
 void MainWindow::attempt(const std::function<void()>& action) {
-    try {
-        action();
-    } catch (const std::bad_alloc&) {
-        banner_->tell(tr("Memory ran out. Close other programs, or use a smaller image."));
-    } catch (const std::exception& error) {
-        banner_->tell(QString::fromUtf8(error.what()));
-    }
+    if (const QString failure = failureOf(action); !failure.isEmpty()) banner_->tell(failure);
 }
 
 void MainWindow::open(const QString& path) {
-    QApplication::setOverrideCursor(Qt::WaitCursor);
-    attempt([&] {
-        workspace_.open(path.toStdString());
-        action("by doubt")->setChecked(false);
-        QSettings saved;
-        QStringList recent = saved.value("recent").toStringList();
-        recent.prepend(QFileInfo(path).absoluteFilePath());
-        recent.removeDuplicates();
-        saved.setValue("recent", recent.mid(0, kRecentFiles));
-    });
-    QApplication::restoreOverrideCursor();
+    attempt([&] { workspace_.open(path.toStdString()); });
+    showStatus();
 }
 
 void MainWindow::useModel(const QString& name) {
@@ -157,42 +161,43 @@ void MainWindow::noteDevice(const QString& notice) {
 void MainWindow::step(int rows) {
     if (rows != 0) attempt([&] { workspace_.openRow(workspace_.row() + rows); });
     images_->setCurrentIndex(workspace_.folder().index(workspace_.row()));
+    showStatus();
 }
 
-void MainWindow::showImage() {
+void MainWindow::showImage(bool newPixels) {
     OpenImage* image = workspace_.image();
-    Document* document = workspace_.document();
-    pages_->setCurrentIndex(image != nullptr ? 1 : 0);
-    canvas_->setImage(image);
-    classes_->setDocument(document);
-    objects_->setDocument(document);
-    for (QAction* action : imageActions_) action->setEnabled(image != nullptr);
-    undoGroup_.setActiveStack(image != nullptr ? &document->undoStack() : nullptr);
-    timing_->clear();
+    Editor* editor = workspace_.editor();
+    if (newPixels) {
+        pages_->setCurrentIndex(image != nullptr ? 1 : 0);
+        canvas_->setImage(image);
+        classes_->setEditor(editor);
+        objects_->setEditor(editor);
+        for (QAction* action : imageActions_) action->setEnabled(image != nullptr);
+        timing_->clear();
+        banner_->tell(workspace_.unsavedWork());
+    }
+    showHistory();
     showStatus();
     if (image == nullptr) return setWindowTitle("tapcut");
     const QString place = tr(" (%1 of %2)").arg(workspace_.row() + 1).arg(workspace_.folder().rowCount());
-    setWindowTitle(toQString(document->path().filename()) + (workspace_.row() >= 0 ? place : "") +
-                   " — tapcut");
+    setWindowTitle(toQString(image->path().filename()) + (workspace_.row() >= 0 ? place : "") + " — tapcut");
     images_->setCurrentIndex(workspace_.folder().index(workspace_.row()));
-    banner_->tell(image->notice());
     canvas_->setFocus();
-    fitBrushTo(document->size());
-    connect(image, &OpenImage::noticed, banner_, &Banner::tell);
-    connect(&image->solver(), &LiveSolver::failed, banner_, &Banner::tell);
-    connect(&image->solver(), &LiveSolver::solved, this, &MainWindow::showSolved);
+    fitBrushTo(editor->size());
 }
 
 void MainWindow::showStatus() {
-    const Document* document = workspace_.document();
-    if (document == nullptr) return hint_->setText(tr("Open an image, or a folder of them."));
-    action("done")->setChecked(document->done());
-    action(document->sceneMode() ? "scene" : "objects")->setChecked(true);
-    const bool editing = document->current() != nullptr || document->sceneMode();
+    const Editor* editor = workspace_.editor();
+    canvas_->setLocked(workspace_.navigating());
+    if (workspace_.navigating()) return hint_->setText(tr("Opening…"));
+    if (editor == nullptr) return hint_->setText(tr("Open an image, or a folder of them."));
+    action("done")->setChecked(editor->done());
+    action(editor->sceneMode() ? "scene" : "objects")->setChecked(true);
+    const bool editing = editor->current() != nullptr || editor->sceneMode();
     const QString review = editing ? tr("Paint where it is wrong") : tr("Select an object (V) to correct it");
-    hint_->setText(document->isProposal()
+    hint_->setText(editor->isProposal()
                        ? tr("This is a proposal. %1, or mark the image done (Ctrl+Enter).").arg(review)
-                       : tool_->hint(*document));
+                       : tool_->hint(*editor));
     QStringList parts;
     if (const std::optional<cv::Point> pixel = canvas_->hoveredPixel())
         parts << tr("x %1, y %2").arg(pixel->x).arg(pixel->y);
@@ -202,40 +207,51 @@ void MainWindow::showStatus() {
     position_->setText(parts.join("   "));
 }
 
-void MainWindow::showSolved(const SolveOutcome& outcome) {
-    if (!outcome.maps) return;
-    if (outcome.mostlyCovered)
+void MainWindow::showSolved(const Answer& answer, double milliseconds) {
+    canvas_->invalidate();
+    if (answer.maps.empty()) return;
+    if (answer.covered)
         statusBar()->showMessage(
             tr("Other objects cover this one, and they are protected. Hide them to draw over them."),
             kMessageMs);
-    settings_->showTemperature(outcome.temperature);
+    settings_->showTemperature(answer.temperature);
     timing_->setText(tr("%1, %2, %3 ms")
-                         .arg(nameOf(outcome.summary.method).title,
-                              outcome.summary.onGpu ? QString::fromStdString(devices_->gpuName()) : "CPU")
-                         .arg(qRound(outcome.milliseconds)));
+                         .arg(nameOf(answer.summary.method).title,
+                              answer.summary.onGpu ? QString::fromStdString(devices_->gpuName()) : "CPU")
+                         .arg(qRound(milliseconds)));
 }
 
 bool MainWindow::event(QEvent* event) {
     if (event->type() == QEvent::WindowActivate) {
         // Not at once: a command may be about to go on after its dialog.
         QTimer::singleShot(0, this, [this] {
-            if (QApplication::activeModalWidget() != nullptr || workspace_.image() == nullptr ||
-                !workspace_.image()->shouldReload())
-                return;
-            attempt([&] { workspace_.reload(action("by doubt")->isChecked()); });
+            if (QApplication::activeModalWidget() == nullptr) workspace_.refresh();
         });
     }
     return QMainWindow::event(event);
 }
 
-void MainWindow::closeEvent(QCloseEvent* event) {
-    if (workspace_.image() != nullptr && !workspace_.image()->settle()) {
-        QMessageBox question(QMessageBox::Warning, "tapcut", workspace_.image()->notice(),
-                             QMessageBox::Discard | QMessageBox::Cancel, this);
+bool MainWindow::finishSaving() {
+    while (true) {
+        workspace_.retrySaving();
+        if (!waitWithProgress(this, tr("Finishing the last masks, and saving them"),
+                              [this] { return workspace_.settle(); }))
+            return false;
+        if (workspace_.unsavedWork().isEmpty()) return true;
+        QMessageBox question(
+            QMessageBox::Warning, "tapcut",
+            tr("Some of your work could not be saved. Free some space and retry, or it will be lost."),
+            QMessageBox::Retry | QMessageBox::Discard | QMessageBox::Cancel, this);
         question.setTextFormat(Qt::PlainText);
-        question.setDefaultButton(QMessageBox::Cancel);
-        if (question.exec() != QMessageBox::Discard) return event->ignore();
+        question.setDetailedText(workspace_.unsavedWork());
+        question.setDefaultButton(QMessageBox::Retry);
+        const int answer = question.exec();
+        if (answer != QMessageBox::Retry) return answer == QMessageBox::Discard;
     }
+}
+
+void MainWindow::closeEvent(QCloseEvent* event) {
+    if (!finishSaving()) return event->ignore();
     QSettings saved;
     saved.setValue("geometry", saveGeometry());
     saved.setValue("layout", saveState());

@@ -3,7 +3,6 @@
 #include <QActionGroup>
 #include <QMainWindow>
 #include <QStackedWidget>
-#include <QUndoGroup>
 
 #include "ui/canvas/canvas.h"
 #include "ui/file_commands.h"
@@ -12,6 +11,7 @@
 #include "ui/panels/image_list.h"
 #include "ui/panels/object_panel.h"
 #include "ui/panels/settings_panel.h"
+#include "ui/qt_bridge.h"
 #include "ui/tools/brush_tool.h"
 
 namespace tapcut {
@@ -65,14 +65,17 @@ private:
 
     void attempt(const std::function<void()>& action);
     void step(int rows);
-    void showImage();
+    void showImage(bool newPixels);
+    void showHistory();
+    /// False if the person would rather stay.
+    bool finishSaving();
     void showStatus();
-    void showSolved(const SolveOutcome& outcome);
+    void showSolved(const Answer& answer, double milliseconds);
 
     Devices* devices_;
     Workspace workspace_;
     FileCommands files_;
-    QUndoGroup undoGroup_;
+
     BrushSettings brush_;
     std::vector<std::unique_ptr<Tool>> tools_;
     bool brushChosen_ = false;

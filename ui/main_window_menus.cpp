@@ -53,7 +53,9 @@ QAction* MainWindow::addCommand(QMenu* menu, const Command& command) {
     if (!command.keys.empty())
         made->setToolTip(
             QString("%1 (%2)").arg(made->toolTip(), command.keys.front().toString(QKeySequence::NativeText)));
-    connect(made, &QAction::triggered, this, [this, run = command.run] { attempt(run); });
+    connect(made, &QAction::triggered, this, [this, command] {
+        if (!command.needsImage || !workspace_.navigating()) attempt(command.run);
+    });
     if (command.needsImage) imageActions_ << made;
     (menu != nullptr ? static_cast<QWidget*>(menu) : this)->addAction(made);
     return made;
@@ -88,7 +90,7 @@ void MainWindow::makeFileMenu() {
     addCommand(menu, {"done",
                       tr("&Done"),
                       {},
-                      [this] { workspace_.document()->setDone(action("done")->isChecked()); },
+                      [this] { workspace_.editor()->setDone(action("done")->isChecked()); },
                       true,
                       "accept"})
         ->setCheckable(true);
@@ -96,7 +98,7 @@ void MainWindow::makeFileMenu() {
     action("done")->setToolTip(tr("This image is finished (Ctrl+Enter also goes on to the next)"));
     addCommand(menu,
                {"done and next", tr("Done, and next image"), keysOf({"Ctrl+Return", "Ctrl+Enter"}), [this] {
-                    workspace_.document()->setDone(true);
+                    workspace_.editor()->setDone(true);
                     step(1);
                 }});
     menu->addSeparator();
@@ -126,45 +128,55 @@ void MainWindow::makeFileMenu() {
 
 void MainWindow::makeEditMenu() {
     QMenu* menu = menuBar()->addMenu(tr("&Edit"));
-    QAction* undo = undoGroup_.createUndoAction(this);
-    QAction* redo = undoGroup_.createRedoAction(this);
-    for (const auto& [made, name, key] :
-         {std::tuple{undo, "undo", QKeySequence::Undo}, {redo, "redo", QKeySequence::Redo}}) {
-        made->setObjectName(name);
-        made->setIcon(lineIcon(name));
-        made->setShortcuts(key);
-        made->setToolTip(
-            QString("%1 (%2)").arg(made->toolTip(), made->shortcut().toString(QKeySequence::NativeText)));
-        menu->addAction(made);
-    }
+    addCommand(menu, {"undo", tr("&Undo"), QKeySequence::keyBindings(QKeySequence::Undo),
+                      [this] { workspace_.editor()->undo(); }, true, "undo"});
+    addCommand(menu, {"redo", tr("&Redo"), QKeySequence::keyBindings(QKeySequence::Redo),
+                      [this] { workspace_.editor()->redo(); }, true, "redo"});
     menu->addSeparator();
     addCommand(menu, {"copy", tr("&Copy the cut-out"), QKeySequence::keyBindings(QKeySequence::Copy),
                       [this] { files_.copyCutout(); }});
     addCommand(menu, {"paste", tr("&Paste an image"), QKeySequence::keyBindings(QKeySequence::Paste),
                       [this] { files_.paste(); }, false});
     menu->addSeparator();
-    const auto withCurrent = [this](void (Document::*edit)(int)) {
+    const auto withCurrent = [this](void (Editor::*edit)(int)) {
         return [this, edit] {
-            if (const Item* current = workspace_.document()->current())
-                (workspace_.document()->*edit)(current->id);
+            if (const AnnotatedObject* current = workspace_.editor()->current())
+                (workspace_.editor()->*edit)(current->id);
         };
     };
     addCommand(menu,
-               {"accept", tr("&Accept the object\tEnter"), {}, [this] { workspace_.document()->accept(); }});
-    addCommand(menu,
-               {"snap", tr("&Snap the object to edges"), keysOf({"S"}), withCurrent(&Document::snapItem)});
+               {"accept", tr("&Accept the object\tEnter"), {}, [this] { workspace_.editor()->accept(); }});
+    addCommand(menu, {"snap", tr("&Snap the object to edges"), keysOf({"S"}), withCurrent(&Editor::snap)});
     addCommand(menu,
                {"rename", tr("Re&name the object…"), keysOf({"F2"}), [this] { objects_->renameCurrent(); }});
-    addCommand(menu,
-               {"delete", tr("&Delete the object"), keysOf({"Del"}), withCurrent(&Document::removeItem)});
+    addCommand(menu, {"delete", tr("&Delete the object"), keysOf({"Del"}), withCurrent(&Editor::remove)});
     addCommand(menu, {"delete all", tr("Delete a&ll objects"), keysOf({"Ctrl+Del"}),
-                      [this] { workspace_.document()->removeAllItems(); }});
+                      [this] { workspace_.editor()->removeAll(); }});
     for (size_t index = 0; index < 9; ++index) {
         addCommand(nullptr, {"class", {}, {QKeySequence(QString::number(index + 1))}, [this, index] {
-                                 Document& document = *workspace_.document();
-                                 if (index < document.classes().size())
-                                     document.chooseClass(document.classes()[index].id);
+                                 Editor& editor = *workspace_.editor();
+                                 if (index < editor.classes().size())
+                                     editor.chooseClass(editor.classes()[index].id);
                              }});
+    }
+}
+
+void MainWindow::showHistory() {
+    // In the order of Edit.
+    static const QStringList titles = {
+        tr("the stroke"),         tr("erasing"),          tr("fixing pixels"),
+        tr("the box or polygon"), tr("accepting"),        tr("the change of class"),
+        tr("renaming"),           tr("hiding"),           tr("showing"),
+        tr("deleting"),           tr("deleting all"),     tr("snapping"),
+        tr("solving again"),      tr("adding the class"), tr("editing the class"),
+        tr("deleting the class"), tr("marking as done"),  tr("marking as not done"),
+        tr("reloading")};
+    const Editor* editor = workspace_.editor();
+    for (const auto& [name, words, next] : {std::tuple{"undo", tr("&Undo %1"), &Editor::undoable},
+                                            {"redo", tr("&Redo %1"), &Editor::redoable}}) {
+        const std::optional<Edit> edit = editor != nullptr ? (editor->*next)() : std::nullopt;
+        action(name)->setEnabled(edit.has_value());
+        action(name)->setText(words.arg(edit ? titles[static_cast<int>(*edit)] : "").trimmed());
     }
 }
 
@@ -201,9 +213,9 @@ void MainWindow::makeToolMenu() {
     menu->addSeparator();
     auto* modes = new QActionGroup(this);
     addChoice(menu, modes,
-              {"objects", tr("Objects"), {}, [this] { workspace_.document()->setSceneMode(false); }})
+              {"objects", tr("Objects"), {}, [this] { workspace_.editor()->setSceneMode(false); }})
         ->setToolTip(tr("One object at a time, against everything else"));
-    addChoice(menu, modes, {"scene", tr("Scene"), {}, [this] { workspace_.document()->setSceneMode(true); }})
+    addChoice(menu, modes, {"scene", tr("Scene"), {}, [this] { workspace_.editor()->setSceneMode(true); }})
         ->setToolTip(tr("Every pixel takes a class, and all classes' strokes compete"));
     action("objects")->setChecked(true);
 }
@@ -250,7 +262,7 @@ void MainWindow::makeViewMenu() {
     addCommand(menu, {"by doubt",
                       tr("Most doubtful images first"),
                       {},
-                      [this] { workspace_.reload(action("by doubt")->isChecked()); }})
+                      [this] { workspace_.relist(action("by doubt")->isChecked()); }})
         ->setCheckable(true);
     for (const QDockWidget* dock : findChildren<QDockWidget*>()) menu->addAction(dock->toggleViewAction());
     QMenu* themeMenu = menu->addMenu(tr("&Theme"));
@@ -321,6 +333,7 @@ void MainWindow::makeToolBar() {
     add({"brush", "eraser", "box", "polygon", "pixels", "select"}, Qt::ToolButtonTextBesideIcon);
 
     auto* sizeLabel = new QLabel;
+    sizeLabel->setObjectName("brush size");
     sizeLabel->setFixedWidth(fontMetrics().horizontalAdvance(" 500 px "));
     brushSize_->setRange(0, static_cast<int>(kBrushSizes.size()) - 1);
     brushSize_->setPageStep(2);

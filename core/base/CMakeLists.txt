@@ -1,1 +1,1 @@
-tapcut_library(tapcut_base TBB::tbb cv_core)
+tapcut_layer(tapcut_base TBB::tbb cv_core PkgConfig::xxhash)

@@ -1,6 +1,7 @@
 // What tapcut throws. A message names the file, the cause and the remedy.
 #pragma once
 
+#include <iomanip>
 #include <sstream>
 #include <stdexcept>
 #include <string>
@@ -31,6 +32,11 @@ std::string text(const Parts&... parts) {
     stream.imbue(std::locale::classic());
     (stream << ... << parts);
     return stream.str();
+}
+
+/// The number with this many decimals.
+inline std::string fixed(double value, int decimals) {
+    return text(std::fixed, std::setprecision(decimals), value);
 }
 
 /// "1 mask" or "2 masks".

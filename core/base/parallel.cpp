@@ -5,6 +5,7 @@
 #include <tbb/task_arena.h>
 
 #include <algorithm>
+#include <atomic>
 #include <future>
 
 namespace tapcut {
@@ -27,8 +28,20 @@ void parallelFor(int count, const std::function<void(int)>& body) {
         for (int index = 0; index < count; ++index) body(index);
         return;
     }
+    // An exception that reached oneTBB would cancel the loops nested in the other bodies, OpenCV's too, and
+    // those would return as if they had finished.
+    std::atomic<bool> failed = false;
+    std::exception_ptr failure;
+    const auto guarded = [&](int index) {
+        try {
+            if (!failed) body(index);
+        } catch (...) {
+            if (!failed.exchange(true)) failure = std::current_exception();
+        }
+    };
     // Without isolation a waiting thread could start another image of an outer loop in mid-solve.
-    tbb::this_task_arena::isolate([&] { tbb::parallel_for(0, count, body); });
+    tbb::this_task_arena::isolate([&] { tbb::parallel_for(0, count, guarded); });
+    if (failure) std::rethrow_exception(failure);
 }
 #endif
 

@@ -6,7 +6,8 @@
 
 namespace tapcut {
 
-/// Calls body(0) to body(count - 1), in any order and on any threads.
+/// Calls body(0) to body(count - 1), in any order and on any threads. If one throws, those that
+/// have begun run to their ends, and then the exception is thrown here.
 void parallelFor(int count, const std::function<void(int)>& body);
 
 int threadCount();

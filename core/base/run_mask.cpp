@@ -1,50 +1,55 @@
 #include "core/base/run_mask.h"
 
 #include <algorithm>
+#include <climits>
 #include <cstring>
 
 namespace tapcut {
-namespace {
 
-using Rows = std::vector<std::vector<RunMask::Run>>;
-
-Rows runsOf(const cv::Mat1b& pixels, int left) {
-    Rows rows(pixels.rows);
-    for (int y = 0; y < pixels.rows; ++y) {
-        const uint8_t* row = pixels[y];
-        for (int x = 0; x < pixels.cols;) {
-            for (uint64_t word = 0; x + 8 <= pixels.cols && (std::memcpy(&word, row + x, 8), word == 0);)
-                x += 8;
-            while (x < pixels.cols && row[x] == 0) ++x;
-            if (x == pixels.cols) break;
-            const auto* zero = static_cast<const uint8_t*>(std::memchr(row + x, 0, pixels.cols - x));
-            const int end = zero != nullptr ? static_cast<int>(zero - row) : pixels.cols;
-            rows[y].push_back({left + x, left + end});
-            x = end;
-        }
-    }
-    return rows;
-}
-
-}  // namespace
-
-RunMask::RunMask(const cv::Mat1b& pixels, cv::Point origin) : RunMask(origin.y, runsOf(pixels, origin.x)) {}
-
-RunMask::RunMask(int top, const Rows& rows) {
+template <class Fill>
+RunMask RunMask::byRows(int top, int bottom, Fill fill) {
     Data data;
-    for (int y = top; const std::vector<Run>& runs : rows) {
-        if (!runs.empty())
-            data.bounds |= cv::Rect(runs.front().begin, y, runs.back().end - runs.front().begin, 1);
-        ++y;
+    for (int y = top; y < bottom; ++y) {
+        const size_t start = data.runs.size();
+        fill(y, data.runs);
+        if (data.runs.empty()) continue;
+        data.rowStarts.push_back(start);
+        if (data.runs.size() > start)
+            data.bounds |=
+                cv::Rect(data.runs[start].begin, y, data.runs.back().end - data.runs[start].begin, 1);
     }
-    if (data.bounds.empty()) return;
-    for (int y = data.bounds.y; y < data.bounds.br().y; ++y) {
-        data.rowStarts.push_back(data.runs.size());
-        data.runs.insert(data.runs.end(), rows[y - top].begin(), rows[y - top].end());
-    }
+    data.rowStarts.resize(data.bounds.height);
     data.rowStarts.push_back(data.runs.size());
-    data_ = std::make_shared<const Data>(std::move(data));
+    data.runs.shrink_to_fit();
+    RunMask mask;
+    if (!data.runs.empty()) mask.data_ = std::make_shared<const Data>(std::move(data));
+    return mask;
 }
+
+RunMask::RunMask(const cv::Mat1b& pixels, cv::Point origin)
+    : RunMask(byRows(origin.y, origin.y + pixels.rows, [&](int y, std::vector<Run>& runs) {
+          const uint8_t* row = pixels[y - origin.y];
+          for (int x = 0; x < pixels.cols;) {
+              for (uint64_t word = 0; x + 8 <= pixels.cols && (std::memcpy(&word, row + x, 8), word == 0);)
+                  x += 8;
+              while (x < pixels.cols && row[x] == 0) ++x;
+              if (x == pixels.cols) break;
+              const auto* zero = static_cast<const uint8_t*>(std::memchr(row + x, 0, pixels.cols - x));
+              const int end = zero != nullptr ? static_cast<int>(zero - row) : pixels.cols;
+              runs.push_back({origin.x + x, origin.x + end});
+              x = end;
+          }
+      })) {}
+
+RunMask::RunMask(cv::Rect rectangle)
+    : RunMask(byRows(rectangle.y, rectangle.br().y, [&](int /*y*/, std::vector<Run>& runs) {
+          if (!rectangle.empty()) runs.push_back({rectangle.x, rectangle.br().x});
+      })) {}
+
+RunMask::RunMask(int top, const std::vector<std::vector<Run>>& rows)
+    : RunMask(byRows(top, top + static_cast<int>(rows.size()), [&](int y, std::vector<Run>& runs) {
+          runs.insert(runs.end(), rows[y - top].begin(), rows[y - top].end());
+      })) {}
 
 int64_t RunMask::area() const {
     int64_t total = 0;
@@ -81,32 +86,64 @@ cv::Mat1b RunMask::pixels(cv::Rect frame) const {
     return plane;
 }
 
-RunMask RunMask::combined(const RunMask& other, cv::Rect extent, bool (*keep)(bool, bool)) const {
-    Rows rows(extent.height);
-    std::vector<std::pair<int, int>> toggles;  // Where, and which of the two masks.
-    for (int y = 0; y < extent.height; ++y) {
-        toggles.clear();
-        for (int which = 0; const RunMask* mask : {this, &other}) {
-            for (const Run run : mask->row(extent.y + y))
-                toggles.insert(toggles.end(), {{run.begin, which}, {run.end, which}});
-            ++which;
+template <class Keep>
+RunMask RunMask::combined(const RunMask& other, cv::Rect extent, Keep keep) const {
+    // Edge 2n begins run n, and edge 2n + 1 ends it.
+    const auto edge = [](std::span<const Run> runs, size_t index) {
+        if (index == 2 * runs.size()) return INT_MAX;
+        return index % 2 == 0 ? runs[index / 2].begin : runs[index / 2].end;
+    };
+    return byRows(extent.y, extent.br().y, [&](int y, std::vector<Run>& runs) {
+        const std::span<const Run> own = row(y);
+        const std::span<const Run> others = other.row(y);
+        bool open = false;
+        for (size_t i = 0, j = 0; i < 2 * own.size() || j < 2 * others.size();) {
+            const int x = std::min(edge(own, i), edge(others, j));
+            while (edge(own, i) == x) ++i;
+            while (edge(others, j) == x) ++j;
+            if (keep(i % 2 == 1, j % 2 == 1) == open) continue;
+            open = !open;
+            if (open) runs.push_back({x, x});
+            runs.back().end = x;
         }
-        std::ranges::sort(toggles);
-        std::array<bool, 2> inside{};
-        for (size_t index = 0; index + 1 < toggles.size(); ++index) {
-            const auto [x, which] = toggles[index];
-            inside[which] = !inside[which];
-            const int next = toggles[index + 1].first;
-            if (next == x || !keep(inside[0], inside[1])) continue;
-            if (rows[y].empty() || rows[y].back().end != x) rows[y].push_back({x, next});
-            rows[y].back().end = next;
-        }
-    }
-    return {extent.y, rows};
+    });
 }
 
 RunMask RunMask::united(const RunMask& other) const {
+    if (empty() || other.empty()) return empty() ? other : *this;
     return combined(other, bounds() | other.bounds(), [](bool a, bool b) { return a || b; });
+}
+
+RunMask RunMask::within(const RunMask& other) const {
+    return combined(other, bounds() & other.bounds(), [](bool a, bool b) { return a && b; });
+}
+
+RunMask RunMask::partsUnder(const RunMask& seeds) const {
+    if (empty()) return {};
+    std::vector<bool> reached(data_->runs.size());
+    std::vector<std::pair<int, Run>> waiting;
+    const auto reach = [&](int y, int begin, int end) {
+        const std::span<const Run> runs = row(y);
+        for (auto run = std::ranges::upper_bound(runs, begin, {}, &Run::end);
+             run != runs.end() && run->begin < end; ++run) {
+            const auto index = static_cast<size_t>(&*run - data_->runs.data());
+            if (!reached[index]) waiting.emplace_back(y, *run);
+            reached[index] = true;
+        }
+    };
+    for (int y = seeds.bounds().y; y < seeds.bounds().br().y; ++y) {
+        for (const Run seed : seeds.row(y)) reach(y, seed.begin, seed.end);
+    }
+    while (!waiting.empty()) {
+        const auto [y, run] = waiting.back();
+        waiting.pop_back();
+        for (const int next : {y - 1, y + 1}) reach(next, run.begin - 1, run.end + 1);
+    }
+    return byRows(bounds().y, bounds().br().y, [&](int y, std::vector<Run>& runs) {
+        for (const Run& run : row(y)) {
+            if (reached[&run - data_->runs.data()]) runs.push_back(run);
+        }
+    });
 }
 
 RunMask RunMask::without(const RunMask& other) const {
@@ -115,19 +152,22 @@ RunMask RunMask::without(const RunMask& other) const {
 }
 
 RunMask RunMask::stretched(cv::Size from, cv::Rect to) const {
-    Rows rows(to.height);
     const auto across = [&](int x) { return to.x + cvRound(static_cast<double>(x) * to.width / from.width); };
-    for (int y = 0; y < to.height; ++y) {
-        for (const Run run : row(static_cast<int>((y + 0.5) * from.height / to.height)))
-            rows[y].push_back({across(run.begin), across(run.end)});
-    }
-    return {to.y, rows};
+    return byRows(to.y, to.br().y, [&](int y, std::vector<Run>& runs) {
+        for (const Run run : row(static_cast<int>((y - to.y + 0.5) * from.height / to.height)))
+            runs.push_back({across(run.begin), across(run.end)});
+    });
 }
 
 bool RunMask::operator==(const RunMask& other) const {
     if (data_ == other.data_) return true;
     return bounds() == other.bounds() && data_->rowStarts == other.data_->rowStarts &&
            data_->runs == other.data_->runs;
+}
+
+RunMask unionOf(std::span<const RunMask> masks) {
+    if (masks.size() <= 1) return masks.empty() ? RunMask() : masks.front();
+    return unionOf(masks.first(masks.size() / 2)).united(unionOf(masks.subspan(masks.size() / 2)));
 }
 
 }  // namespace tapcut

@@ -22,6 +22,7 @@ public:
     /// The pixels that are not 0, with the plane's corner at `origin`.
     explicit RunMask(const cv::Mat1b& pixels, cv::Point origin = {});
 
+    explicit RunMask(cv::Rect rectangle);
     /// `rows[i]` holds the ascending runs of row `top + i`.
     RunMask(int top, const std::vector<std::vector<Run>>& rows);
 
@@ -39,8 +40,11 @@ public:
 
     RunMask united(const RunMask& other) const;
     RunMask without(const RunMask& other) const;
+    RunMask within(const RunMask& other) const;
+    /// Those of its 8-connected parts that have a pixel in `seeds`.
+    RunMask partsUnder(const RunMask& seeds) const;
 
-    /// Takes this mask to cover `from`, and stretches it over `to`.
+    /// Takes this mask to cover `from`, and stretches it over `to`, which is no smaller.
     RunMask stretched(cv::Size from, cv::Rect to) const;
 
     bool operator==(const RunMask& other) const;
@@ -52,9 +56,15 @@ private:
         std::vector<Run> runs;
     };
 
-    RunMask combined(const RunMask& other, cv::Rect extent, bool (*keep)(bool, bool)) const;
+    /// `fill(y, runs)` appends the runs of each row from `top` to before `bottom`.
+    template <class Fill>
+    static RunMask byRows(int top, int bottom, Fill fill);
+    template <class Keep>
+    RunMask combined(const RunMask& other, cv::Rect extent, Keep keep) const;
 
     std::shared_ptr<const Data> data_;
 };
+
+RunMask unionOf(std::span<const RunMask> masks);
 
 }  // namespace tapcut

@@ -1,2 +1,2 @@
-tapcut_library(tapcut_features tapcut_infer cv_imgproc cv_core Eigen3::Eigen)
-set_source_files_properties(simd_kernels.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+tapcut_layer(tapcut_features tapcut_annotate tapcut_infer Eigen3::Eigen)
+set_source_files_properties(colour/mixture_kernel.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

@@ -3,12 +3,12 @@
 #include <algorithm>
 
 #include "core/base/error.h"
-#include "core/features/appearance.h"
-#include "core/features/colour_cues.h"
-#include "core/features/colour_mixture.h"
-#include "core/features/context_cues.h"
-#include "core/features/geodesic_cues.h"
-#include "core/features/shape_cues.h"
+#include "core/features/colour/appearance.h"
+#include "core/features/colour/colour_cues.h"
+#include "core/features/colour/colour_mixture.h"
+#include "core/features/colour/geodesic_cues.h"
+#include "core/features/shape/context_cues.h"
+#include "core/features/shape/shape_cues.h"
 
 namespace tapcut {
 namespace {
@@ -62,6 +62,10 @@ const std::vector<CueGroup>& cueGroups() {
 
 bool isCue(const std::string& name) {
     return groupOf(name) != nullptr;
+}
+
+std::string Cues::storeKey(std::type_index type) const {
+    return text(view_.imageId, view_.frame, view_.size(), type.name());
 }
 
 void Cues::setEstimate(Estimate estimate) {

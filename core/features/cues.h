@@ -2,11 +2,11 @@
 // object. Stored models refer to features by name, so a name's meaning never changes.
 #pragma once
 
-#include <any>
 #include <map>
 #include <string>
 #include <typeindex>
 
+#include "core/features/feature_store.h"
 #include "core/features/plane_math.h"
 #include "core/features/view.h"
 
@@ -38,19 +38,29 @@ public:
 
     const cv::Mat1f& operator[](const std::string& name);
 
-    /// Work that several groups need and that does not depend on the estimate, built once as T(*this).
+    /// Work that several groups need and that does not depend on the estimate, built once as T(*this). A T
+    /// that states its kStoredBytesPerPixel reads no prompt either, and is kept in the FeatureStore.
     template <class T>
     const T& shared() {
-        std::any& slot = shared_[typeid(T)];
-        if (!slot.has_value()) slot = T(*this);
-        return *std::any_cast<T>(&slot);
+        std::shared_ptr<const void>& slot = shared_[typeid(T)];
+        const auto build = [this] { return std::make_shared<const T>(*this); };
+        if constexpr (requires { T::kStoredBytesPerPixel; }) {
+            if (!slot)
+                slot = FeatureStore::shared().get(storeKey(typeid(T)), [&] {
+                    return FeatureStore::Stored{build(), T::kStoredBytesPerPixel * view_.image.total()};
+                });
+        }
+        if (!slot) slot = build();
+        return *static_cast<const T*>(slot.get());
     }
 
 private:
+    std::string storeKey(std::type_index type) const;
+
     View view_;
     Estimate estimate_;
     std::map<std::string, cv::Mat1f> planes_;
-    std::map<std::type_index, std::any> shared_;
+    std::map<std::type_index, std::shared_ptr<const void>> shared_;
 };
 
 }  // namespace tapcut

@@ -47,6 +47,12 @@ cv::Mat1b eroded(const cv::Mat1b& mask, int radius) {
     return result;
 }
 
+cv::Mat1b dilated(const cv::Mat1b& mask, int radius) {
+    cv::Mat1b result;
+    cv::dilate(mask, result, cv::Mat1b(2 * radius + 1, 2 * radius + 1, 1));
+    return result;
+}
+
 cv::Mat1f indicator(const cv::Mat1b& mask) {
     cv::Mat1f result;
     cv::Mat1b(mask != 0).convertTo(result, CV_32F, 1 / 255.0);

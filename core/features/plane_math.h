@@ -24,6 +24,7 @@ cv::Mat1f logOf(const cv::Mat1f& plane, float offset);
 
 /// By a square.
 cv::Mat1b eroded(const cv::Mat1b& mask, int radius);
+cv::Mat1b dilated(const cv::Mat1b& mask, int radius);
 
 /// 1 where the mask is set, else 0.
 cv::Mat1f indicator(const cv::Mat1b& mask);

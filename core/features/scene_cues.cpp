@@ -2,19 +2,19 @@
 
 #include <opencv2/imgproc.hpp>
 
+#include "core/base/error.h"
 #include "core/base/mat_view.h"
-#include "core/features/appearance.h"
-#include "core/features/edge_features.h"
+#include "core/features/colour/appearance.h"
+#include "core/features/colour/edge_features.h"
 
 namespace tapcut {
 namespace {
 
 using Names = std::vector<const char*>;
 
-View wholeView(const Pyramid& pyramid, int workingPixels) {
+View wholeView(const Image& image, int workingPixels) {
     // A box round everything makes the prompt features compare the centre with the border.
-    return {
-        pyramid, {.box = pyramid.bounds()}, pyramid.bounds(), scaledToPixels(pyramid.size(), workingPixels)};
+    return {image, Prompts{image.bounds()}, image.bounds(), scaledToPixels(image.size(), workingPixels)};
 }
 
 cv::Mat1f shifted(const cv::Mat1f& plane, cv::Point by) {
@@ -37,76 +37,85 @@ cv::Mat1f ramp(cv::Size size, bool across) {
     return across ? cv::repeat(line, size.height, 1) : cv::repeat(line.t(), 1, size.width);
 }
 
-void addColour(const Appearance& look, Planes& planes) {
-    for (int channel = 0; channel < 3; ++channel) {
-        const cv::Mat1f wide = blurred(look.smooth[channel], 5);
-        planes.insert(planes.end(),
-                      {look.colour[channel], look.smooth[channel], wide, look.colour[channel] - wide,
-                       look.smooth[channel] - cv::mean(look.colour[channel])});
-        if (channel > 0) planes.emplace_back(look.colour[channel] / (look.colour[0] + 20));
+void addColour(const Appearance& look, NamedPlanes& planes) {
+    for (int channel = 0; const std::string name : {"brightness", "red-green", "yellow-blue"}) {
+        const cv::Mat1f& own = look.colour[channel];
+        const cv::Mat1f& smooth = look.smooth[channel];
+        const cv::Mat1f wide = blurred(smooth, 5);
+        planes.insert({{name, own},
+                       {name + ".smooth", smooth},
+                       {name + ".wide", wide},
+                       {name + ".detail", own - wide},
+                       {name + ".relative", smooth - cv::mean(own)}});
+        if (channel++ > 0) planes[name + ".shadeless"] = own / (look.colour[0] + 20);
     }
 }
 
-void addTexture(const Appearance& look, Planes& planes) {
-    planes.insert(planes.end(), {look.edges, look.smooth[3], blurred(look.smooth[3], 6)});
-    for (const double sigma : {0.8, 2.0, 4.0}) {
+void addTexture(const Appearance& look, NamedPlanes& planes) {
+    planes.insert(
+        {{"edges", look.edges}, {"busy", look.smooth[3]}, {"busy.wide", blurred(look.smooth[3], 6)}});
+    for (const auto& [scale, sigma] : {std::pair{"fine", 0.8}, {"middle", 2.0}, {"coarse", 4.0}}) {
         const cv::Mat1f grey = blurred(look.colour[0], sigma);
         const cv::Mat1f xx = derivative(grey, 2, 0);
         const cv::Mat1f yy = derivative(grey, 0, 2);
-        cv::Mat1f ridge;
-        cv::magnitude(xx - yy, derivative(grey, 1, 1) * 2, ridge);
-        planes.insert(planes.end(), {xx + yy, ridge, xx});
+        cv::magnitude(xx - yy, derivative(grey, 1, 1) * 2, planes[text("ridge.", scale)]);
+        planes.insert({{text("blob.", scale), xx + yy}, {text("bend.", scale), xx}});
     }
-    for (const cv::Mat1f& plane : {look.smooth[0], look.smooth[3]}) {
+    for (const auto& [name, plane] : {std::pair{"brightness", look.smooth[0]}, {"busy", look.smooth[3]}}) {
         const cv::Mat1f wide = blurred(plane, 3);
-        for (const cv::Point by : {cv::Point(0, -10), {0, 10}}) planes.emplace_back(shifted(wide, by) - wide);
+        planes[text(name, ".above")] = shifted(wide, {0, -10}) - wide;
+        planes[text(name, ".below")] = shifted(wide, {0, 10}) - wide;
     }
 }
 
 /// From the structure tensor at twice the working size, where fine lines still show.
-void addLines(const cv::Mat3b& fine, cv::Size size, bool usesPosition, Planes& planes) {
+void addLines(const cv::Mat3b& fine, cv::Size size, bool usesPosition, NamedPlanes& planes) {
     cv::Mat1b grey;
     cv::cvtColor(fine, grey, cv::COLOR_BGR2GRAY);
     const cv::Mat1f dx = derivative(grey, 1, 0);
     const cv::Mat1f dy = derivative(grey, 0, 1);
     Planes tensor = {dx.mul(dx) + dy.mul(dy), dx.mul(dx) - dy.mul(dy), 2 * dx.mul(dy)};
     for (cv::Mat1f& plane : tensor) cv::resize(plane, plane, size, 0, 0, cv::INTER_AREA);
-    for (const double sigma : {0.8, 2.5, 7.0}) {
+    for (const auto& [scale, sigma] : {std::pair{"fine", 0.8}, {"middle", 2.5}, {"coarse", 7.0}}) {
         for (cv::Mat1f& plane : tensor) plane = blurred(plane, sigma);
-        const cv::Mat1f upright = tensor[1] / (tensor[0] + 1);
         const cv::Mat1f slanted = tensor[2] / (tensor[0] + 1);
+        planes[text("lines.", scale)] = tensor[0];
+        planes[text("upright.", scale)] = tensor[1] / (tensor[0] + 1);
         // Lines on the ground run towards the middle, so their slant flips with the side.
-        planes.insert(planes.end(), {tensor[0], upright,
-                                     usesPosition ? cv::Mat1f(slanted.mul(ramp(size, true)))
-                                                  : cv::Mat1f(cv::abs(slanted))});
+        planes[text(usesPosition ? "converging." : "slanted.", scale)] =
+            usesPosition ? slanted.mul(ramp(size, true)) : cv::abs(slanted);
     }
 }
 
-void addContext(Cues& cues, bool inFull, Planes& planes) {
+NamedPlanes contextOf(Cues& cues, bool inFull) {
     static const Names brief = {"score",          "smooth.near", "smooth.far",    "spread.edges",
                                 "spread.texture", "colour.far",  "texture.middle"};
     static const Names more = {
         "smooth.middle", "smooth.area",      "spread.strong-edges", "spread.colour",     "colour.near",
         "colour.middle", "colour.elsewhere", "texture.far",         "texture.elsewhere", "chroma.middle",
         "chroma.far",    "path-ratio.edges", "path-ratio.texture",  "path-ratio.colour"};
-    for (const char* name : brief) planes.push_back(cues[name]);
     const cv::Mat1f near = cues["smooth.near"];
     const cv::Mat1f middle = cues["smooth.middle"];
-    planes.insert(planes.end(), {shifted(near, {0, -5}), shifted(near, {0, 5}), shifted(middle, {0, -16}),
-                                 shifted(middle, {0, 16})});
-    if (!inFull) return;
-    for (const char* name : more) planes.push_back(cues[name]);
-    planes.insert(planes.end(), {shifted(middle, {0, -36}), shifted(middle, {0, 36}),
-                                 cv::max(shifted(near, {6, 0}), shifted(near, {-6, 0})),
-                                 cv::min(shifted(middle, {16, 0}), shifted(middle, {-16, 0}))});
+    NamedPlanes planes = {{"near.above", shifted(near, {0, -5})},
+                          {"near.below", shifted(near, {0, 5})},
+                          {"middle.above", shifted(middle, {0, -16})},
+                          {"middle.below", shifted(middle, {0, 16})}};
+    for (const char* name : brief) planes[name] = cues[name];
+    if (!inFull) return planes;
+    for (const char* name : more) planes[name] = cues[name];
+    planes.insert({{"far.above", shifted(middle, {0, -36})},
+                   {"far.below", shifted(middle, {0, 36})},
+                   {"near.either-side", cv::max(shifted(near, {6, 0}), shifted(near, {-6, 0}))},
+                   {"middle.both-sides", cv::min(shifted(middle, {16, 0}), shifted(middle, {-16, 0}))}});
     // Where the pixel lies in the class's own extent.
     const double mass = cv::sum(near)[0] + 1e-3;
     for (const bool across : {true, false}) {
         cv::Mat1f offset = ramp(near.size(), across);
         offset -= offset.dot(near) / mass;
         offset /= std::sqrt(cv::Mat1f(offset.mul(offset)).dot(near) / mass) + 1e-3;
-        planes.emplace_back(across ? cv::Mat1f(cv::abs(offset)) : offset);
+        planes[across ? "extent.across" : "extent.down"] = across ? cv::Mat1f(cv::abs(offset)) : offset;
     }
+    return planes;
 }
 
 /// One class against the rest, as the prompted features expect it.
@@ -120,32 +129,42 @@ cv::Mat1f logOdds(const Planes& scores, const Planes& logs, size_t index) {
 
 }  // namespace
 
-SceneCues::SceneCues(const Pyramid& pyramid, int workingPixels, bool usesPosition)
-    : cues_(wholeView(pyramid, workingPixels)) {
+SceneCues::SceneCues(const Image& image, int workingPixels, bool usesPosition)
+    : cues_(wholeView(image, workingPixels)) {
     const cv::Size size = view().size();
     const Appearance& look = cues_.shared<Appearance>();
     addColour(look, fixed_);
     addTexture(look, fixed_);
-    addLines(pyramid.sample(pyramid.bounds(), size * 2), size, usesPosition, fixed_);
+    addLines(image.sample(image.bounds(), size * 2), size, usesPosition, fixed_);
     if (!usesPosition) return;
-    fixed_.insert(fixed_.end(), {ramp(size, true), ramp(size, false), cv::abs(ramp(size, true))});
+    fixed_.insert({{"position.across", ramp(size, true)},
+                   {"position.down", ramp(size, false)},
+                   {"position.off-centre", cv::abs(ramp(size, true))}});
     for (const char* name :
          {"prompt-colour.near", "prompt-colour.far", "prompt-texture.near", "prompt-texture.far",
           "prompt-chroma.far", "path-to-core.strong-edges", "path-to-core.texture", "path-to-core.colour",
           "path-to-surround.edges", "path-to-surround.strong-edges", "path-to-surround.texture",
           "path-to-surround.colour", "barrier.object", "barrier.surround"}) {
-        fixed_.push_back(cues_[name]);
+        fixed_[name] = cues_[name];
     }
 }
 
-Planes SceneCues::planes(const Planes& scores) {
-    Planes all = fixed_;
+NamedPlanes SceneCues::all(const Planes& scores) {
+    NamedPlanes named = fixed_;
     const Planes logs = scores.size() > 1 ? logProbabilities(scores) : Planes();
     for (size_t index = 0; index < scores.size(); ++index) {
         cues_.setEstimate({view().frame, view().image, logOdds(scores, logs, index)});
-        addContext(cues_, scores.size() == 1, all);
+        for (const auto& [name, plane] : contextOf(cues_, scores.size() == 1))
+            named[text(index, "/", name)] = plane;
     }
-    return all;
+    return named;
+}
+
+Planes SceneCues::planes(const std::vector<std::string>& names, const Planes& scores) {
+    const NamedPlanes named = all(scores);
+    Planes chosen;
+    for (const std::string& name : names) chosen.push_back(named.at(name));
+    return chosen;
 }
 
 Planes SceneCues::ownColours(const Planes& scores) {
@@ -165,10 +184,12 @@ std::array<std::vector<Plane<float>>, 2> SceneCues::likeness() {
     return {edgeWeights(view().image, {{"contrast", 1}}), edgeWeights(texture, {{"contrast", 1}})};
 }
 
-int SceneCues::planeCount(bool usesPosition, int scores) {
+std::vector<std::string> SceneCues::names(bool usesPosition, int scores) {
     const cv::Size size(8, 8);
-    SceneCues cues(Pyramid(cv::Mat3b(size, cv::Vec3b())), size.area(), usesPosition);
-    return static_cast<int>(cues.planes(Planes(scores, cv::Mat1f(size, 0.0F))).size());
+    SceneCues cues(Image(cv::Mat3b(size, cv::Vec3b())), size.area(), usesPosition);
+    std::vector<std::string> list;
+    for (const auto& [name, plane] : cues.all(Planes(scores, cv::Mat1f(size, 0.0F)))) list.push_back(name);
+    return list;
 }
 
 Planes logProbabilities(const Planes& scores) {

@@ -1,21 +1,23 @@
-// What boosted trees see of an image that has no prompts. Stored models refer to these planes by their
-// place in the list, so the lists never change within a model version.
+// What boosted trees see of an image that has no prompts. Stored models refer to these planes by name, so
+// a name's meaning never changes.
 #pragma once
 
 #include "core/features/cues.h"
 
 namespace tapcut {
 
+using NamedPlanes = std::map<std::string, cv::Mat1f>;
+
 class SceneCues {
 public:
     /// Without `usesPosition`, no plane tells where in the frame a pixel lies.
-    SceneCues(const Pyramid& pyramid, int workingPixels, bool usesPosition);
+    SceneCues(const Image& image, int workingPixels, bool usesPosition);
 
     const View& view() const { return cues_.view(); }
 
     /// Colour, texture, perspective (the direction of lines), and position and shape. With the scores of an
     /// earlier round of trees, also what those say of each pixel's surroundings.
-    Planes planes(const Planes& scores = {});
+    Planes planes(const std::vector<std::string>& names, const Planes& scores);
 
     /// For each score, how much likelier the pixel's colour is under that class, in this image alone.
     Planes ownColours(const Planes& scores);
@@ -23,12 +25,14 @@ public:
     /// How alike the two ends of each edge are in colour and in texture, from 0 to 1, per direction.
     std::array<std::vector<Plane<float>>, 2> likeness();
 
-    /// How many planes planes() returns after a round with this many scores; 0 for the first round.
-    static int planeCount(bool usesPosition, int scores);
+    /// All that there are after a round with this many scores, which is 0 for the first round.
+    static std::vector<std::string> names(bool usesPosition, int scores);
 
 private:
+    NamedPlanes all(const Planes& scores);
+
     Cues cues_;
-    Planes fixed_;
+    NamedPlanes fixed_;
 };
 
 /// Trees give one score for two classes, and else one per class. This is each class's log probability.

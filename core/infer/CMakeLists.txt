@@ -1,4 +1,4 @@
-tapcut_library(tapcut_infer tapcut_base hwy::hwy PkgConfig::maxflow)
+tapcut_layer(tapcut_infer tapcut_base hwy::hwy PkgConfig::maxflow)
 
 # The number type holds a vector, which those of no fixed size do not allow. SSSE3 gains too little over
 # the portable code to be worth compiling.

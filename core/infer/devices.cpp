@@ -5,6 +5,7 @@
 
 #include "core/base/error.h"
 #include "core/base/parallel.h"
+#include "core/base/setting_names.h"
 #include "core/infer/sweep/cpu_sweeper.h"
 
 namespace tapcut {
@@ -80,7 +81,9 @@ const Accelerator* Devices::choose(Device device, const sweep::Plan& plan, int s
     if (device == Device::Cuda) {
         start();
         const std::lock_guard lock(mutex_);
-        if (!ready_) throw DeviceError(text("CUDA cannot be used: ", fault_, ". Use --device auto or cpu."));
+        if (!ready_)
+            throw DeviceError(
+                text("CUDA cannot be used: ", fault_, ". Use ", nameOf(Setting::Device), " auto or cpu."));
         return &accelerator_;
     }
     const double work = static_cast<double>(plan.layout.size()) / 7 * sweeps / threadCount();

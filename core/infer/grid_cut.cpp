@@ -10,6 +10,7 @@
 
 #include "core/base/error.h"
 #include "core/base/memory.h"
+#include "core/base/setting_names.h"
 
 namespace tapcut {
 namespace {
@@ -83,8 +84,9 @@ public:
         const WeightRange range = weightRange(energy.weights);
         if (range.lowest < 0) {
             throw Error(
-                "A graph cut needs every edge to cost more when its labels differ, and here one costs "
-                "less. Use --method lbp or gibbs, or remove the negative weights.");
+                text("A graph cut needs every edge to cost more when its labels differ, and here one costs "
+                     "less. Use ",
+                     nameOf(Setting::Method), " lbp or gibbs, or remove the negative weights."));
         }
         if (canReuse(energy, range.highest)) {
             updateBiases(energy);

@@ -5,6 +5,7 @@
 #include "core/base/error.h"
 #include "core/base/memory.h"
 #include "core/base/parallel.h"
+#include "core/base/setting_names.h"
 #include "core/infer/devices.h"
 #include "core/infer/sweep/cpu_sweeper.h"
 
@@ -30,7 +31,7 @@ Method automaticMethod(const Energy& energy, float temperature) {
 void requireSolvable(Method method, int width, int height, int labels, int directions) {
     if (method == Method::Tap3 && labels != 2) {
         throw UsageError(text("Third-order TAP exists for two labels only, and this problem has ", labels,
-                              ". Use --method tap2 or lbp."));
+                              ". Use ", nameOf(Setting::Method), " tap2 or lbp."));
     }
     if (labels > kMaxLabels) throw Error(text(labels, " labels are too many. Use at most ", kMaxLabels, "."));
     const double pixels = static_cast<double>(width) * height;
@@ -42,7 +43,7 @@ void requireSolvable(Method method, int width, int height, int labels, int direc
     }
     requireMemory(floats * sizeof(float),
                   text(nameOf(method).title, " on ", width, "x", height, " pixels with ", labels, " labels"),
-                  "Use --method mf or cut, fewer labels or a smaller image.");
+                  text("Use ", nameOf(Setting::Method), " mf or cut, fewer labels or a smaller image."));
 }
 
 MarginalSolver::MarginalSolver() : grid_(parallelFor) {}
@@ -60,7 +61,8 @@ Marginals MarginalSolver::solve(const Energy& energy, const SolverOptions& optio
     const Method method =
         isMarginal(options.method) ? options.method : automaticMethod(energy, options.temperature);
     if (method == Method::Tap3)
-        throw UsageError("Third-order TAP needs a two-label energy. Use --method tap2.");
+        throw UsageError(
+            text("Third-order TAP needs a two-label energy. Use ", nameOf(Setting::Method), " tap2."));
     grid_.load(energy, method, options.temperature, guess);
     return method == Method::Gibbs ? sample(options) : relax(options);
 }
@@ -110,12 +112,13 @@ Summary MarginalSolver::runOnBestDevice(const sweep::Run& run, const SolverOptio
         } catch (const DeviceError& error) {
             gpu_.reset();
             if (options.device == Device::Cuda)
-                throw DeviceError(text("CUDA failed: ", error.what(), ". Use --device auto or cpu."));
+                throw DeviceError(
+                    text("CUDA failed: ", error.what(), ". Use ", nameOf(Setting::Device), " auto or cpu."));
             options.devices->reportFault(error.what());
         }
         if (options.device == Device::Cuda) {
-            throw UsageError(text(nameOf(plan.method).title,
-                                  " runs on CUDA for two labels only. Use --device auto or cpu."));
+            throw UsageError(text(nameOf(plan.method).title, " runs on CUDA for two labels only. Use ",
+                                  nameOf(Setting::Device), " auto or cpu."));
         }
     }
     return sweep::CpuSweeper().run(grid_, run);

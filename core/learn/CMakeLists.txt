@@ -1,1 +1,1 @@
-tapcut_library(tapcut_learn tapcut_segment qp_solver boosted_trees nlohmann_json::nlohmann_json)
+tapcut_layer(tapcut_learn tapcut_edit qp_solver boosted_trees nlohmann_json::nlohmann_json)

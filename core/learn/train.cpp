@@ -3,7 +3,7 @@
 #include <set>
 
 #include "core/base/error.h"
-#include "core/learn/automatic_training.h"
+#include "core/learn/predictors/automatic_training.h"
 
 namespace tapcut {
 namespace {
@@ -23,12 +23,12 @@ std::vector<Simulation> likeGiven(const std::vector<Example>& given) {
     std::vector<Simulation> simulations;
     for (const Example& example : given) {
         const Prompts& prompts = example.prompts;
-        if (!prompts.polygon.empty()) {
-            simulations.push_back({Gesture::Polygon, static_cast<int>(prompts.polygon.size())});
-        } else if (!prompts.rough.empty()) {
+        if (const Vertices* polygon = prompts.find<Vertices>()) {
+            simulations.push_back({Gesture::Polygon, static_cast<int>(polygon->size())});
+        } else if (prompts.kind() == PromptKind::Outline) {
             simulations.push_back({Gesture::RoughMask});
         } else {
-            simulations.push_back({prompts.box ? Gesture::Box : Gesture::Scribbles});
+            simulations.push_back({prompts.kind() == PromptKind::Box ? Gesture::Box : Gesture::Scribbles});
         }
     }
     return simulations;
@@ -73,7 +73,7 @@ void trainKind(PromptKind kind, const std::vector<LabelledImage>& images, const 
     };
     const double networkShare = hasNetworks ? 0.7 : 0;
     if (hasNetworks) {
-        if (training.start != nullptr) recipe = training.start->recipes.at(kind);
+        if (training.start != nullptr) recipe = withNewCues(training.start->recipes.at(kind), recipe);
         progress("examples", 0);
         addCorrections(examples, clickPartner(recipe, examples, training), training.seed,
                        training.watchers.cancel);

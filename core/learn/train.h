@@ -1,8 +1,8 @@
 // From labelled images to a model.
 #pragma once
 
-#include "core/learn/blueprints.h"
-#include "core/learn/energy_training.h"
+#include "core/learn/objectives/energy_training.h"
+#include "core/learn/predictors/blueprints.h"
 
 namespace tapcut {
 

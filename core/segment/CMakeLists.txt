@@ -1,1 +1,2 @@
-tapcut_library(tapcut_segment tapcut_features)
+tapcut_layer(tapcut_segment tapcut_features)
+set_source_files_properties(predictors/network_kernel.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

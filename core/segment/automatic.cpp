@@ -8,16 +8,19 @@
 namespace tapcut {
 namespace {
 
-constexpr float kMarkPull = 14;  // In the trees' log ratios, beside a mark.
-constexpr float kImposedCost = 1e5F;
+constexpr float kMarkPull = 14;  // In the trees' log ratios, which end at 12, so that a mark overrules any.
+constexpr float kImposedCost = 1e5F;  // Beyond what trees and edges can add up to.
+// The logs of the path length and of the distance at which the pull is halved: about one weak edge, and ten
+// pixels of the view. A stroke then mends the patch that it lies on, and no more.
+constexpr float kHalfPullPath = 0.6F;
+constexpr float kHalfPullDistance = 2.4F;
 
 /// A mark speaks for the pixels that a short path joins to it, and for itself without appeal.
-void addMarks(const Pyramid& pyramid, const cv::Mat1b& marks, double unit, Energy& energy) {
+void addMarks(const Image& image, const cv::Mat1b& marks, double unit, Energy& energy) {
     const cv::Size size(energy.width(), energy.height());
-    Cues cues(View(pyramid, {}, pyramid.bounds(), size));
+    Cues cues(View(image, {}, image.bounds(), size));
     const cv::Mat1b reduced = resizedMarks(marks, size);
-    for (int label = 0; label < kUnmarked; ++label) {
-        if (boundsOf(reduced, label).empty()) continue;
+    for (const auto& [label, mask] : masksByValue(reduced, kUnmarked)) {
         if (label >= energy.labels())
             throw Error(text("The strokes hold class ", label, ", but the model's classes end at ",
                              energy.labels() - 1, ". Use its indices."));
@@ -27,7 +30,8 @@ void addMarks(const Pyramid& pyramid, const cv::Mat1b& marks, double unit, Energ
         Cues own(view);
         const cv::Mat1f pull = mapPlanes(
             [](float path, float distance) {
-                return kMarkPull / (1 + std::exp(2.5F * (path - 0.6F)) + std::exp(3 * (distance - 2.4F)));
+                return kMarkPull / (1 + std::exp(2.5F * (path - kHalfPullPath)) +
+                                    std::exp(3 * (distance - kHalfPullDistance)));
             },
             own["path-to-object.strong-edges"], own["nearness.object"]);
         cv::Mat1f cost = asMat(energy.unary[label]);
@@ -66,15 +70,14 @@ Energy SceneFeatures::energy(std::span<const double> weights) const {
     return result;
 }
 
-Scene automaticScene(const Pyramid& pyramid, const AutomaticRecipe& recipe, const cv::Mat1b& marks) {
-    SceneCues cues(pyramid, recipe.workingPixels, recipe.usesPosition);
+Scene automaticScene(const Image& image, const AutomaticRecipe& recipe, const cv::Mat1b& marks) {
+    SceneCues cues(image, recipe.workingPixels, recipe.usesPosition);
     Planes scores;
-    for (const Forest& forest : recipe.forests) scores = forest.apply(cues.planes(scores));
+    for (const Forest& forest : recipe.forests) scores = forest.apply(cues.planes(forest.inputs, scores));
     Scene scene{std::vector<uint8_t>(recipe.classes.size()),
                 SceneFeatures(cues, scores).energy(recipe.weights), recipe.temperature};
     std::iota(scene.classes.begin(), scene.classes.end(), 0);
-    if (!marks.empty())
-        addMarks(pyramid, marks, std::abs(recipe.weights[SceneWeights::kTrees]), scene.energy);
+    addMarks(image, marks, std::abs(recipe.weights[SceneWeights::kTrees]), scene.energy);
     return scene;
 }
 

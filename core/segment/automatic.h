@@ -45,7 +45,7 @@ struct SceneFeatures {
     Energy energy(std::span<const double> weights) const;
 };
 
-/// `marks`, which may be empty, hold class indices and correct the proposal around them.
-Scene automaticScene(const Pyramid& pyramid, const AutomaticRecipe& recipe, const cv::Mat1b& marks);
+/// `marks` hold class indices and correct the proposal around them.
+Scene automaticScene(const Image& image, const AutomaticRecipe& recipe, const cv::Mat1b& marks);
 
 }  // namespace tapcut

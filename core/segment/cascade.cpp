@@ -8,30 +8,31 @@
 namespace tapcut {
 namespace {
 
-/// The rectangle and enough around it to show what the background looks like.
 cv::Rect withContext(cv::Rect rect, double share, cv::Rect image) {
     return grown(rect, 4 + cvRound(share * std::sqrt(rect.area()))) & image;
 }
 
-cv::Rect firstFrame(const Prompts& prompts, cv::Rect image) {
-    if (prompts.hasOutline()) {
-        return withContext(outlineBounds(prompts, image.size()) | boundsOf(prompts.marks, kObject), 0.25,
-                           image);
-    }
-    return prompts.box ? withContext(*prompts.box, 0.2, image) : image;
-}
-
 }  // namespace
 
-Cascade::Cascade(const Pyramid& pyramid, const Prompts& prompts, int workingPixels)
-    : pyramid_(&pyramid),
-      prompts_(&prompts),
+cv::Rect promptFrame(const Prompts& prompts, cv::Size image) {
+    const cv::Rect whole({}, image);
+    if (prompts.kind() == PromptKind::Outline)
+        return withContext(prompts.outlineBounds(image) | prompts.ink(image).marks.object.bounds(), 0.25,
+                           whole);
+    const std::optional<cv::Rect> box = prompts.box(image);
+    return box ? withContext(*box, 0.2, whole) : whole;
+}
+
+Cascade::Cascade(const Image& image, Prompts prompts, int workingPixels)
+    : image_(&image),
+      prompts_(std::move(prompts)),
       workingPixels_(workingPixels),
-      frame_(firstFrame(prompts, pyramid.bounds())) {}
+      frame_(promptFrame(prompts_, image.size())) {}
 
 void Cascade::zoom() {
     const cv::Rect object = estimate_.boundsAbove(-1.5, 1);
-    const cv::Rect closer = withContext(object | boundsOf(prompts_->marks, kObject), 0.3, frame_);
+    const cv::Rect closer =
+        withContext(object | prompts_.ink(image_->size()).marks.object.bounds(), 0.3, frame_);
     if (closer.empty() || closer.area() > 0.6 * frame_.area()) return;  // Not worth a second set of features.
     frame_ = closer;
     release();
@@ -42,12 +43,12 @@ Cues& Cascade::prepare(const Stage& stage) {
     zoomed_ = true;
     if (!cues_) {
         cues_ = std::make_unique<Cues>(
-            View(*pyramid_, *prompts_, frame_, scaledToPixels(frame_.size(), workingPixels_)), estimate_);
+            View(*image_, prompts_, frame_, scaledToPixels(frame_.size(), workingPixels_)), estimate_);
     }
     return *cues_;
 }
 
-void Cascade::run(const Stage& stage, GridCut& cut) {
+void Cascade::run(const Stage& stage) {
     Cues& cues = prepare(stage);
     const View& view = cues.view();
     cv::Mat1f score = stageBias(stage, cues);
@@ -57,11 +58,11 @@ void Cascade::run(const Stage& stage, GridCut& cut) {
         if (stage.pairwise != pairwise_) {
             energy_.weights = edgeWeights(view.image, stage.pairwise);
             pairwise_ = stage.pairwise;
-            cut.forget();
+            cut_ = std::make_unique<GridCut>();
         }
         imposePrompts(score, view, stage.markCost);
         energy_.bias = toPlane(score);
-        asMat(cut.solve(energy_)).convertTo(score, CV_32F, 2 * kCertain, -kCertain);
+        asMat(cut_->solve(energy_)).convertTo(score, CV_32F, 2 * kCertain, -kCertain);
     }
     imposePrompts(score, view, kCertain);
     zoomed_ = false;
@@ -75,6 +76,7 @@ void Cascade::release() {
     cues_.reset();
     pairwise_.clear();
     energy_ = {};
+    cut_.reset();
 }
 
 cv::Mat1b promptShape(const View& view) {

@@ -12,14 +12,13 @@ namespace tapcut {
 
 class Cascade {
 public:
-    /// `prompts` must be normalised. Both must outlive the cascade.
-    Cascade(const Pyramid& pyramid, const Prompts& prompts, int workingPixels);
+    /// The image must outlive the cascade.
+    Cascade(const Image& image, Prompts prompts, int workingPixels);
 
     /// The features that `stage` will see.
     Cues& prepare(const Stage& stage);
 
-    /// `cut` lends its memory to a stage that has pairwise terms.
-    void run(const Stage& stage, GridCut& cut);
+    void run(const Stage& stage);
 
     /// Frees the features; they are computed again on demand.
     void release();
@@ -30,8 +29,8 @@ public:
 private:
     void zoom();
 
-    const Pyramid* pyramid_;
-    const Prompts* prompts_;
+    const Image* image_;
+    Prompts prompts_;
     int workingPixels_;
     cv::Rect frame_;
     bool zoomed_ = false;  ///< For the stage that comes next.
@@ -39,7 +38,11 @@ private:
     std::unique_ptr<Cues> cues_;
     std::vector<Term> pairwise_;  ///< What energy_'s weights were made from.
     BinaryEnergy energy_;
+    std::unique_ptr<GridCut> cut_;
 };
+
+/// The prompts' region and enough around it to show what the background looks like.
+cv::Rect promptFrame(const Prompts& prompts, cv::Size image);
 
 /// The prompts' own shape, for when the image says nothing: the outline, or the ellipse in the box.
 cv::Mat1b promptShape(const View& view);

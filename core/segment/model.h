@@ -3,10 +3,10 @@
 
 #include <map>
 
-#include "core/features/edge_features.h"
-#include "core/features/forest.h"
-#include "core/features/network.h"
-#include "core/features/prompts.h"
+#include "core/annotate/prompts.h"
+#include "core/features/colour/edge_features.h"
+#include "core/segment/predictors/forest.h"
+#include "core/segment/predictors/network.h"
 
 namespace tapcut {
 

@@ -12,26 +12,21 @@ struct Scene {
     float temperature = 1;
 };
 
-/// Planes of classes may be smaller than the image in a preview, and planes of probability always may.
-struct Labelling {
-    cv::Mat1b labels;
+/// At the energy's size.
+struct SceneSolution {
+    cv::Mat1b labels;                          ///< Classes.
     std::map<uint8_t, cv::Mat1f> probability;  ///< If asked for.
     Summary summary;
     float temperature = 1;
-    std::optional<Energy> energy;
 };
 
-/// Whether any mark is of a class beyond object and background.
-bool hasFurtherClasses(const cv::Mat1b& marks);
+/// A class's cost is minus the bias that it gets as the object against all the others' marks.
+Scene buildScene(const Image& image, const Model& model, const cv::Mat1b& marks, Cancel cancel);
 
-/// A class's cost is minus the bias that it gets as the object against all the others' marks. `rough`, if
-/// not empty, holds classes to start from.
-Scene buildScene(const Pyramid& pyramid, const std::shared_ptr<const Model>& model, const cv::Mat1b& marks,
-                 const cv::Mat1b& rough = {});
+SceneSolution solveScene(const Scene& scene, const Request& request);
 
-/// Solves the energy and, unless this is a preview, finishes each class's boundary at full size.
-Labelling solveScene(Scene scene, const std::shared_ptr<const Pyramid>& pyramid,
-                     const std::shared_ptr<const Model>& model, const cv::Mat1b& marks,
-                     const Request& request);
+/// Finishes each class's boundary at the size of the image, which `marks` has too.
+cv::Mat1b enlargeScene(const cv::Mat1b& coarse, const std::vector<uint8_t>& classes, Segmenter& segmenter,
+                       const cv::Mat1b& marks, Cancel cancel);
 
 }  // namespace tapcut

@@ -1,95 +1,69 @@
 // Prompts and a model to a mask and a probability map, for one object in one image.
 #pragma once
 
+#include <functional>
 #include <memory>
 
-#include "core/features/cues.h"
-#include "core/infer/grid_cut.h"
 #include "core/infer/marginals.h"
-#include "core/segment/correction.h"
-#include "core/segment/model.h"
+#include "core/segment/confine.h"
+#include "core/segment/request.h"
+#include "core/segment/steps.h"
 
 namespace tapcut {
 
-/// For a map that is only looked at: the tolerance is finer than its colours can show.
-inline const SolverOptions kLiveOptions{.iterations = 300, .tolerance = 4e-3F};
-
-struct Request {
-    SolverOptions solver;              ///< Its temperature is ignored.
-    std::optional<float> temperature;  ///< By default the model's.
-    bool probability = false;
-
-    /// Trades detail for time while a stroke is in progress: a large image is not finished at full size,
-    /// and GrabCut keeps its colour mixtures.
-    bool preview = false;
-
-    /// The result before the newest stroke, and that stroke's marks alone; see confineToStroke. With no
-    /// stroke, the baseline is merely finished again.
-    std::shared_ptr<const Baseline> baseline;
-    cv::Mat1b stroke;
-
-    /// The baseline is a coarser result of this same model, so even one without networks starts from it.
-    bool enlargesBaseline = false;
-};
-
-/// The planes cover `frame`, at a reduced size in a preview. Outside the frame there is no object.
+/// After a cancellation its parts may be missing.
 struct Segmentation {
-    cv::Size imageSize;
-    cv::Rect frame;
-    cv::Mat1b mask;  ///< 0 and 255.
-    cv::Mat1f probability;
+    RunMask mask;
+    ProbabilityMap map;
     Summary summary;
     float temperature = 1;
-    std::shared_ptr<const Baseline> baseline;
-
-    cv::Mat1b wholeMask() const;
-    cv::Mat1f wholeProbability() const;
+    std::optional<BinaryEnergy> energy;  ///< Over the whole image. A cut's mask is its minimum.
 };
 
-/// Keeps edge weights, flow and marginals from one update to the next. The mask does not depend on them.
+/// Puts the steps in order. It keeps edge weights, flow and marginals from one call to the next, but only a
+/// draft's mask depends on them.
 class Segmenter {
 public:
-    Segmenter(std::shared_ptr<const Pyramid> pyramid, std::shared_ptr<const Model> model);
+    /// Hears a large image's result at a reduced size, before the full size is begun.
+    using Preview = std::function<void(const Segmentation&)>;
 
-    /// If cancelled, the summary says so and the planes may be empty.
-    Segmentation update(const Prompts& prompts, const Request& request);
+    Segmenter(std::shared_ptr<const Image> image, std::shared_ptr<const Model> model);
 
-    /// As a person would have got there: the region or the scribbles first, and then what corrects them.
-    Segmentation segment(const Prompts& prompts, const Request& request);
+    Segmentation segment(const Prompts& prompts, const Request& request,
+                         const Correction* correction = nullptr, const Preview& preview = {});
 
-    /// The last update's energy, over the whole image.
-    BinaryEnergy wholeEnergy() const;
+    /// Starts from a mask of the whole image at another size, in place of the prediction.
+    Segmentation enlarge(const cv::Mat1b& coarse, const Marks& marks, const Request& request,
+                         const Correction* correction = nullptr);
 
 private:
-    Estimate coarseEstimate(const Prompts& prompts, const Recipe& recipe, Cancel cancel);
-    std::pair<View, Estimate> firstFineStep(const Prompts& prompts, const Recipe& recipe,
-                                            const Request& request, Segmentation& result);
-    void buildEnergy(const View& view, const Estimate& estimate, const Recipe& recipe);
-    /// Leaves only a band about the boundary of a coarser cut open.
-    void pinOutsideBand(const Estimate& coarser, const Recipe& recipe);
-    Plane<uint8_t> cutEnergy(const View& view, const Recipe& recipe);
-    void finish(const View& view, const Recipe& recipe, const Request& request, Segmentation& result);
+    struct Call {
+        const Prompts& prompts;
+        const Recipe& recipe;
+        const Request& request;
+        const Correction* correction;
+    };
 
-    std::shared_ptr<const Pyramid> pyramid_;
+    /// Each makes first_. The second does so from the last one's biases, and returns false if it cannot.
+    void begin(const Call& call);
+    bool redraft(const Call& call);
+    Segmentation complete(const Call& call, const Preview& preview);
+    Level atFullSize(const Call& call, const cv::Mat1b& labels, cv::Rect frame) const;
+    /// The labels of a named marginal method, whose map goes into the result.
+    cv::Mat1b likelierLabels(const Call& call, const Level& level, Segmentation& result);
+    /// Adds the map and the energy that go with the result's mask, if they are wanted.
+    void explain(const Call& call, Level& level, Segmentation& result);
+
+    std::shared_ptr<const Image> image_;
     std::shared_ptr<const Model> model_;
-    GridCut coarseCut_;
     GridCut cut_;
     MarginalSolver marginals_;
 
-    BinaryEnergy energy_;
-    cv::Rect frame_;                  ///< What energy_ covers.
-    const Recipe* recipe_ = nullptr;  ///< What its weights were made from.
-    cv::Mat1f reusableBias_;          ///< Its bias without the marks, if a preview may keep that.
+    Estimate prediction_;
+    std::optional<Level> first_;
+    const Recipe* recipe_ = nullptr;  ///< What first_ was made from, as are the prompts.
+    Prompts prompts_;
+    Plane<float> reusableBias_;  ///< Its bias, if a draft may keep that.
 };
-
-/// The frame and the size of the first energy that is cut. It is the whole image unless that is large.
-View firstFineView(const Pyramid& pyramid, const Prompts& prompts, const Recipe& recipe,
-                   const Estimate& estimate, cv::Rect alsoCover = {});
-
-/// The size of a frame's first energy: its own, unless it is large.
-cv::Size previewSize(cv::Size frame);
-
-/// A baseline for correcting a mask, of 0 and 255 over `frame`, that came from somewhere else.
-std::shared_ptr<const Baseline> baselineOfMask(const cv::Mat1b& mask, cv::Rect frame);
 
 }  // namespace tapcut

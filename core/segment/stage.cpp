@@ -1,7 +1,7 @@
 #include "core/segment/stage.h"
 
 #include "core/base/parallel.h"
-#include "core/features/boundary_cues.h"
+#include "core/features/colour/boundary_cues.h"
 
 namespace tapcut {
 

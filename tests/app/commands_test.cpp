@@ -2,14 +2,16 @@
 #include <csignal>
 
 #include "core/base/mat_view.h"
-#include "core/io/images.h"
-#include "core/io/json_file.h"
-#include "core/io/model_file.h"
-#include "core/io/npy.h"
-#include "core/learn/metrics.h"
+#include "core/io/files/json_file.h"
+#include "core/io/images/decode.h"
+#include "core/io/images/encode.h"
+#include "core/io/models/model_file.h"
+#include "core/io/models/npy.h"
+#include "core/learn/evaluate/metrics.h"
 #include "tests/support/pictures.h"
 #include "tests/support/random_energy.h"
 #include "tests/support/suite.h"
+#include "tests/ui/driver.h"
 
 using namespace tapcut;
 using namespace tapcut::test;
@@ -89,13 +91,14 @@ private slots:
                  {segment + "--scribbles small.png", 1,
                   "small.png: is for 9x9 pixels, but its image is 200x150"},
                  {segment + "--box 500,500,9,9", 1, "0.png: The box 500,500,9,9 lies outside"},
+                 {segment + "--click -1,0", 1, "0.png: The click -1,0 lies outside"},
                  {segment + "--box 1,1,5,5 --model bad.png", 1, "bad.png: is damaged"},
                  {"segment set/images/0.png --box 1,1,5,5 -o set/../set/images/0.png", 1, "is an input"},
                  {"segment set/images --box 1,1,5,5 -o set/images/", 1, "is an input"},
                  {"segment set/images/0.png --box 1,1,5,5 -o bad.png/m.png", 1, "cannot be written"},
                  {"infer --unary nan.npy --edges w.npy", 1, "nan.npy: holds NaN at [0, 2, 1]"},
                  {"infer --unary u.npy --edges u.npy", 1, "u.npy: has the shape (3, 4, 3)"},
-                 {"infer --unary u.npy --edges w.npy --method tap3", 2, "two labels only"},
+                 {"infer --unary u.npy --edges w.npy --method tap3", 2, "Use --method tap2"},
                  {segment + "--box 1,2,3", 2, "X,Y,W,H"},
                  {segment + "--box 1,1,5,5 --temperature 0", 2, "--temperature"},
                  {segment, 2, "Say what to segment"},
@@ -127,12 +130,63 @@ private slots:
         QCOMPARE(first.status, 1);
         TAPCUT_CONTAINS(first.errors, "2.png: is damaged");
         QVERIFY(first.json()["written"] == 4);
-        writePng(at("set/images/2.png"), colourImage(creature(2).image));
-        writePng(at("set/images/3.png"), colourImage(creature(9).image));
+        writePng(at("set/images/2.png"), rasterOf(creature(2).image));
+        writePng(at("set/images/3.png"), rasterOf(creature(9).image));
         QVERIFY(shell(line).json()["written"] == 2);
         QVERIFY(shell(line).json()["kept"] == 5);
         QVERIFY(shell(line + "--overwrite").json()["written"] == 5);
         QVERIFY(shell(line + "--model grabcut").json()["written"] == 5);
+    }
+
+    void aFolderOfResultsKeepsWhatPeopleMade() {
+        const QString line = "tapcut segment set/images -o out --json --box ";
+        QCOMPARE(shell(line + "5,5,190,140").status, 0);
+        writePng(at("out/1.png"), maskImage(creature(7).truth));
+        // As an image editor would: other pixels, and the same texts.
+        QImage corrected(toQString(at("out/2.png")));
+        corrected.setPixelColor(0, 0, Qt::white);
+        QVERIFY(corrected.save(toQString(at("out/2.png"))));
+        const Bytes before = readFile(at("out/1.png")) + readFile(at("out/2.png"));
+        const Outcome again = shell(line + "6,6,188,138");
+        QVERIFY(again.json()["written"] == 3 && again.json()["spared"].size() == 2);
+        TAPCUT_CONTAINS(again.errors, "out/2.png: was made or changed by someone else");
+        TAPCUT_CONTAINS(shell("tapcut segment set/images/1.png -o out --box 5,5,99,99").errors, "out/1.png");
+        QCOMPARE(readFile(at("out/1.png")) + readFile(at("out/2.png")), before);
+        QVERIFY(shell(line + "6,6,188,138 --overwrite").json()["written"] == 5);
+        TAPCUT_BELOW(0.95, iou(readPlane(at("out/1.png")), creature(1).truth));
+    }
+
+    void anImageThatDoesNotFitInMemoryFailsAlone() {
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+        QSKIP("A sanitizer cannot start under a limit on the address space.");
+#endif
+        QCOMPARE(shell("tapcut segment set/images --box 5,5,190,140 -o wanted").status, 0);
+        writePng(at("set/images/2-large.png"), rasterOf(cv::Mat1b(14000, 14000, 9)));
+        const Outcome outcome =
+            shell("ulimit -v 1400000; tapcut segment set/images --box 5,5,190,140 -o out --threads 2");
+        QCOMPARE(outcome.status, 1);
+        TAPCUT_CONTAINS(outcome.errors, "2-large.png: Reading it needs");
+        QCOMPARE(shell("diff -r wanted out").status, 0);
+    }
+
+    void clicksGiveTheWindowsAndTheEvaluatorsMask() {
+        const Picture picture = camouflaged(3);
+        writePng(at("one/images/a.png"), rasterOf(picture.image));
+        writePng(at("one/masks/a.png"), maskImage(picture.truth));
+        Driver driver(at("one/images/a.png"));
+        while (!driver.window.findChild<QLabel*>("brush size")->text().contains(" 5 px"))
+            driver.key(Qt::Key_BracketRight);
+        QString prompts;
+        for (int click = 0; click < 5; ++click) {
+            const cv::Point pixel = picture.centre + cv::Point(17 * click - 30, click % 2 * 31);
+            driver.click(pixel, click % 3 == 2 ? Qt::RightButton : Qt::LeftButton);
+            prompts +=
+                text(click % 3 == 2 ? " --background-click " : " --click ", pixel.x, ",", pixel.y).c_str();
+        }
+        QCOMPARE(shell("tapcut segment one/images/a.png -o m.png" + prompts).status, 0);
+        QVERIFY(same(readPlane(at("m.png")) / 255, driver.classes()));
+        QCOMPARE(shell("tapcut evaluate one --json" + prompts).json()["iou"].get<double>(),
+                 iou(driver.classes(), picture.truth));
     }
 
     void gnuParallelsShardsAddUpToTheFolder() {
@@ -150,12 +204,13 @@ private slots:
         QCOMPARE(shell("tapcut train set -o model --simulate polygon:8 --features paper --objective margin")
                      .status,
                  0);
-        QVERIFY(readFile(at("model")).contains("\"chroma.diagonal\""));
+        QVERIFY(contains(readFile(at("model")), "\"chroma.diagonal\""));
         shell("mv set/images/1.png 'set/images/<b>.png' && mv set/masks/1.png 'set/masks/<b>.png'");
         const Json scores =
             shell("tapcut evaluate set --simulate polygon:8 --model model --report r.html --json").json();
         TAPCUT_BELOW(0.9, scores["iou"].get<double>());
-        QVERIFY(readFile(at("r.html")).contains("&lt;b&gt;.png") && !readFile(at("r.html")).contains("<b>"));
+        QVERIFY(contains(readFile(at("r.html")), "&lt;b&gt;.png") &&
+                !contains(readFile(at("r.html")), "<b>"));
         TAPCUT_BELOW(
             shell("tapcut evaluate set --simulate clicks --json").json()["clicks_to_90"].get<double>(), 3);
     }
@@ -180,7 +235,7 @@ private slots:
         for (int wanted = 200; !isThere(at("model")) && wanted < 5000; wanted += wanted / 2) {
             start(process, "exec tapcut train set -o model --json");
             const auto ticks = [&] {
-                return QString(readFile(text("/proc/", process.processId(), "/stat")))
+                return QString::fromStdString(readFile(text("/proc/", process.processId(), "/stat")))
                     .section(' ', 13, 13)
                     .toInt();
             };
@@ -195,8 +250,8 @@ private slots:
 
     void stereoAndCompareWriteTheirResults() {
         const cv::Mat3b scene = creature(1).image;
-        writePng(at("l.png"), colourImage(scene.colRange(0, 120)));
-        writePng(at("r.png"), colourImage(scene.colRange(5, 125)));
+        writePng(at("l.png"), rasterOf(scene.colRange(0, 120)));
+        writePng(at("r.png"), rasterOf(scene.colRange(5, 125)));
         QCOMPARE(
             shell("tapcut stereo l.png r.png -o d.png --confidence c.png --preview v.png --save-energy e")
                 .status,
@@ -207,8 +262,8 @@ private slots:
         const Json methods =
             shell("tapcut compare --unary u.npy --edges w.npy --report r.html --json").json()["methods"];
         TAPCUT_BELOW(methods["tap3"]["error"].get<double>(), methods["mf"]["error"].get<double>());
-        QCOMPARE(readFile(at("r.html")).count("data:image/png"), 11);
-        QVERIFY(!readFile(at("r.html")).contains("http"));
+        QCOMPARE(QByteArray::fromStdString(readFile(at("r.html"))).count("data:image/png"), 11);
+        QVERIFY(!contains(readFile(at("r.html")), "http"));
     }
 };
 

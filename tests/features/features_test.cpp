@@ -4,13 +4,13 @@
 #include <opencv2/imgproc.hpp>
 
 #include "core/base/mat_view.h"
-#include "core/features/colour_mixture.h"
-#include "core/features/edge_features.h"
-#include "core/features/geodesic_cues.h"
-#include "core/features/guided_filter.h"
-#include "core/features/network.h"
-#include "core/features/stereo_energy.h"
+#include "core/features/colour/colour_mixture.h"
+#include "core/features/colour/edge_features.h"
+#include "core/features/colour/geodesic_cues.h"
 #include "core/infer/solve.h"
+#include "core/segment/predictors/network.h"
+#include "core/stereo/guided_filter.h"
+#include "core/stereo/stereo_energy.h"
 #include "tests/support/pictures.h"
 #include "tests/support/suite.h"
 
@@ -170,6 +170,19 @@ private slots:
             });
             TAPCUT_BELOW(std::abs(planes[index / 84](pixel.x, pixel.y) - expected), 1e-4);
         }
+    }
+
+    void theStoreComputesOnceAndForgetsTheOldest() {
+        FeatureStore store(20);
+        std::string computed;
+        for (const char key : std::string("abacab")) {
+            const auto value = store.get({key}, [&] {
+                computed += key;
+                return FeatureStore::Stored{std::make_shared<char>(key), 10};
+            });
+            QCOMPARE(*static_cast<const char*>(value.get()), key);
+        }
+        QCOMPARE(computed, "abcb");
     }
 
     void stereoFindsPlantedDisparities() {

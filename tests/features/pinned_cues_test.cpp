@@ -3,10 +3,11 @@
 #include <iomanip>
 
 #include "core/base/mat_view.h"
-#include "core/features/boundary_cues.h"
-#include "core/features/edge_features.h"
+#include "core/features/colour/boundary_cues.h"
+#include "core/features/colour/edge_features.h"
 #include "core/features/scene_cues.h"
-#include "core/io/model_file.h"
+#include "core/io/models/model_file.h"
+#include "core/io/models/version1.h"
 #include "tests/support/pictures.h"
 #include "tests/support/suite.h"
 
@@ -44,8 +45,8 @@ class PinnedCuesTest : public QObject {
         const cv::Rect box = picture_.box;
         const std::vector<cv::Point2f> polygon = {box.tl(), cv::Point(box.br().x, box.y + 9), box.br(),
                                                   cv::Point(box.x + 12, box.br().y)};
-        for (const Prompts& prompts : {Prompts{.marks = marks}, Prompts{.marks = marks, .box = box},
-                                       Prompts{.marks = marks, .polygon = polygon}}) {
+        for (const Prompts& prompts : {Prompts{Marks::of(marks)}, Prompts{Marks::of(marks), box},
+                                       Prompts{Marks::of(marks), polygon}}) {
             const View view(image_, prompts, image_.bounds(), {160, 120});
             Cues cues(view, {view.frame, view.image, guess(view.size())});
             for (const CueGroup& group : cueGroups()) {
@@ -74,9 +75,13 @@ class PinnedCuesTest : public QObject {
         for (const auto& [usesPosition, scores] : {std::pair{true, 1}, {false, 3}}) {
             SceneCues cues(image_, 120 * 90, usesPosition);
             const cv::Mat1f score = guess(cues.view().size());
+            std::vector<std::string> names = version1TreeInputs(usesPosition, scores);
+            for (const std::string& name : SceneCues::names(usesPosition, scores)) {
+                if (std::ranges::count(names, name) == 0) names.push_back(name);
+            }
             const Planes all = {score, -score, score.mul(score) / 5 - 3};
             const Planes earlier(all.begin(), all.begin() + scores);
-            for (int index = 0; const cv::Mat1f& plane : cues.planes(earlier))
+            for (int index = 0; const cv::Mat1f& plane : cues.planes(names, earlier))
                 note(text("scene-", scores, "/", index++), plane);
             note(text("scene-", scores, "/own-colours"), cues.ownColours(earlier).back());
             note(text("scene-", scores, "/texture-edges"), asMat(cues.likeness()[1][0]));
@@ -90,12 +95,12 @@ class PinnedCuesTest : public QObject {
             for (const double value : digest) lines += text(" ", std::setprecision(4), value);
             lines += "\n";
         }
-        writeFile(fixture_, lines.c_str());
+        writeFile(fixture_, lines);
     }
 
     const Path fixture_ = Path(TAPCUT_FIXTURES) / "cues.txt";
     const Picture picture_ = creature(11);
-    const Pyramid image_{picture_.image};
+    const Image image_{picture_.image};
     std::map<std::string, std::vector<double>> found_;
 
 private slots:
@@ -105,7 +110,8 @@ private slots:
         noteSceneCues();
         if (qEnvironmentVariableIsSet("TAPCUT_PIN_CUES")) pin();
         size_t pinned = 0;
-        for (const QString& line : QString(readFile(fixture_)).split('\n', Qt::SkipEmptyParts)) {
+        for (const QString& line :
+             QString::fromStdString(readFile(fixture_)).split('\n', Qt::SkipEmptyParts)) {
             const QStringList words = line.split(' ');
             QVERIFY2(found_.contains(words[0].toStdString()), qPrintable(words[0]));
             for (int index = 1; const double value : found_[words[0].toStdString()]) {

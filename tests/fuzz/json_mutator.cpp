@@ -1,7 +1,7 @@
 // Changing bytes at random seldom leaves JSON valid, so most changes here are to one value of the document.
 #include <random>
 
-#include "core/io/json_file.h"
+#include "core/io/files/json_file.h"
 
 extern "C" size_t LLVMFuzzerMutate(uint8_t* data, size_t size, size_t capacity);
 

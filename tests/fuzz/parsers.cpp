@@ -4,25 +4,27 @@
 #include <QTemporaryDir>
 #include <fstream>
 
+#include "core/edit/labelling.h"
 #include "core/infer/solve.h"
-#include "core/io/annotation_file.h"
-#include "core/io/formats/formats.h"
-#include "core/io/images.h"
-#include "core/io/labelme.h"
-#include "core/io/mask_coding.h"
-#include "core/io/model_file.h"
-#include "core/io/npy.h"
-#include "core/segment/labelling.h"
+#include "core/io/datasets/annotation_file.h"
+#include "core/io/datasets/formats/formats.h"
+#include "core/io/datasets/labelme.h"
+#include "core/io/datasets/mask_coding.h"
+#include "core/io/images/decode.h"
+#include "core/io/images/encode.h"
+#include "core/io/images/image_names.h"
+#include "core/io/models/model_file.h"
+#include "core/io/models/npy.h"
 
 namespace tapcut {
 namespace {
 
 const cv::Size kImageSize(40, 30);
 
-Path scratchFile(const char* name, const QByteArray& bytes) {
+Path scratchFile(const char* name, const Bytes& bytes) {
     static const QTemporaryDir folder;
     Path path = folder.filePath(name).toStdString();
-    std::ofstream(path, std::ios::binary).write(bytes.data(), bytes.size());
+    std::ofstream(path, std::ios::binary).write(bytes.data(), std::ssize(bytes));
     return path;
 }
 
@@ -33,61 +35,59 @@ void useAnnotation(const Annotation& annotation) {
     classPlane(annotation);
 }
 
-void useDataset(Catalog (*read)(const DatasetPaths&, Problems&), const QByteArray& bytes) {
+void useDataset(Catalog (*read)(const DatasetPaths&, Problems&), const Bytes& bytes) {
     Problems problems;
     const Catalog catalog = read({.source = scratchFile("input.json", bytes)}, problems);
     for (const CatalogEntry& entry : catalog.entries)
         useAnnotation(entry.annotate(kImageSize, catalog.classes));
 }
 
-void fuzzCoco(const QByteArray& bytes) {
+void fuzzCoco(const Bytes& bytes) {
     static const Path segmentIds = [] {
         const Path path = scratchFile("input.json", {}).parent_path() / "panoptic" / "a.png";
-        writePng(path, colourImage(cv::Mat3b(kImageSize, cv::Vec3b(0, 0, 7))));
+        writePng(path, {cv::Mat3b(kImageSize, cv::Vec3b(0, 0, 7))});
         return Path(path);
     }();
     useDataset(readCoco, bytes);
 }
 
-void fuzzLabelme(const QByteArray& bytes) {
+void fuzzLabelme(const Bytes& bytes) {
     useDataset(readLabelmeFolder, bytes);
     for (const Shape& shape : parseLabelme("", bytes).shapes)
-        normalised(promptsOf(shape, kImageSize), kImageSize);
+        Prompts{promptOf(shape, kImageSize)}.ink(kImageSize);
 }
 
-void fuzzYolo(const QByteArray& bytes) {
+void fuzzYolo(const Bytes& bytes) {
     readClassList(scratchFile("classes.txt", bytes));
     const std::vector<ObjectClass> classes = {{"a", "a"}, {"b", "b"}};
     useAnnotation({kImageSize, classes, parseYoloRows("", bytes, kImageSize, classes)});
 }
 
-void fuzzAnnotation(const QByteArray& bytes) {
+void fuzzAnnotation(const Bytes& bytes) {
     const Annotation annotation = decodeAnnotation("", bytes);
     if (decodeAnnotation("", encodeAnnotation(annotation)) != annotation) std::abort();
     useAnnotation(annotation);
-    for (const AnnotatedObject& object : annotation.objects) {
-        withFixes(object.mask, object.strokes, annotation.size);
-        normalised(promptsOf(object, annotation.size), annotation.size);
-    }
+    vouchedPlane(annotation);
+    Editor(annotation, {std::make_shared<Model>(grabCutModel())}).annotation();
 }
 
-void fuzzModel(const QByteArray& bytes) {
+void fuzzModel(const Bytes& bytes) {
     Model model = decodeModel("", bytes);
     cv::Mat3b image(12, 16);
     cv::RNG(1).fill(image, cv::RNG::UNIFORM, 0, 256);
-    const Request request{.solver = {.iterations = 3}, .probability = true};
+
     for (auto& [kind, recipe] : model.recipes) recipe.workingPixels = std::min(recipe.workingPixels, 400);
     if (model.automatic) model.automatic->workingPixels = std::min(model.automatic->workingPixels, 400);
     const bool hasBox = model.recipes.contains(PromptKind::Box);
     const Model plain = grabCutModel();
     model.recipes.insert(plain.recipes.begin(), plain.recipes.end());
-    const auto shared = std::make_shared<const Model>(std::move(model));
-    if (hasBox) labelImage(image, shared, {{{.box = cv::Rect(3, 3, 9, 6)}}}, request, false);
-    if (shared->automatic) labelImage(image, shared, {{}}, request, false);
+    const SolveSettings settings{std::make_shared<const Model>(std::move(model)),
+                                 {.solver = {.iterations = 3}}};
+    if (hasBox) labelImage(image, settings, {{{cv::Rect(3, 3, 9, 6)}}}, {.map = Request::Map::Exact});
+    if (settings.model->automatic) labelImage(image, settings, {{}}, {.map = Request::Map::Exact});
 }
 
-void fuzzImage(const QByteArray& bytes) {
-    sizeOfJpeg("", bytes);
+void fuzzImage(const Bytes& bytes) {
     const Path image = imagesInFile(scratchFile("input.tif", bytes)).back();
     readImage(image);
     readRoughMask(image);
@@ -99,7 +99,7 @@ void fuzzImage(const QByteArray& bytes) {
     readScribbles(image);
 }
 
-void fuzzNpy(const QByteArray& bytes) {
+void fuzzNpy(const Bytes& bytes) {
     const Path path = scratchFile("input.npy", bytes);
     solve(readEnergy({path, path}), {.iterations = 2}, true);
 }
@@ -109,13 +109,13 @@ void fuzzNpy(const QByteArray& bytes) {
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
     using namespace tapcut;
-    static const std::map<QByteArray, void (*)(const QByteArray&)> parsers = {
+    static const std::map<Bytes, void (*)(const Bytes&)> parsers = {
         {"annotation", fuzzAnnotation}, {"coco", fuzzCoco}, {"image", fuzzImage}, {"labelme", fuzzLabelme},
         {"model", fuzzModel},           {"npy", fuzzNpy},   {"yolo", fuzzYolo}};
     static int noArguments = 0;
     static const QCoreApplication application(noArguments, nullptr);
     try {
-        parsers.at(qgetenv("PARSER"))({reinterpret_cast<const char*>(data), static_cast<qsizetype>(size)});
+        parsers.at(qgetenv("PARSER").toStdString())({reinterpret_cast<const char*>(data), size});
     } catch (const Error&) {
         // Refusing is right.
     }

@@ -1,15 +1,16 @@
 #include <opencv2/imgproc.hpp>
 
+#include "core/annotate/rings.h"
 #include "core/base/mat_view.h"
-#include "core/io/annotation_file.h"
-#include "core/io/dataset.h"
-#include "core/io/formats/coco_masks.h"
-#include "core/io/formats/rings.h"
-#include "core/io/images.h"
-#include "core/io/json_file.h"
-#include "core/io/model_file.h"
-#include "core/learn/metrics.h"
-#include "core/segment/labelling.h"
+#include "core/edit/labelling.h"
+#include "core/io/datasets/annotation_file.h"
+#include "core/io/datasets/dataset.h"
+#include "core/io/datasets/formats/coco_masks.h"
+#include "core/io/files/json_file.h"
+#include "core/io/images/decode.h"
+#include "core/io/images/encode.h"
+#include "core/io/models/model_file.h"
+#include "core/learn/evaluate/metrics.h"
 #include "tests/support/pictures.h"
 #include "tests/support/suite.h"
 
@@ -33,8 +34,12 @@ class FormatsTest : public QObject {
                 true};
     }
 
+    static Bytes replaced(const Bytes& whole, const char* old, const char* part) {
+        return QByteArray::fromStdString(whole).replace(old, part).toStdString();
+    }
+
     static void annotate(const Path& image, const Annotation& annotation) {
-        writePng(image, greyImage(cv::Mat1b(annotation.size, 9)));
+        writePng(image, rasterOf(cv::Mat1b(annotation.size, 9)));
         writeFile(annotationPathOf(image), encodeAnnotation(annotation));
     }
 
@@ -45,6 +50,11 @@ private slots:
             const cv::Mat1b b = randomRegions({61, 43}, seed + 50);
             QVERIFY(RunMask(a).united(RunMask(b)) == RunMask(a | b));
             QVERIFY(same(RunMask(a).without(RunMask(b)).pixels(bounds(a)), a & ~b));
+            QVERIFY(RunMask(a).within(RunMask(b)) == RunMask(a & b));
+            cv::Mat1b flooded = a.clone();
+            const cv::Point start(seed, 2 * seed);
+            if (a(start) != 0) cv::floodFill(flooded, start, 1, nullptr, {}, {}, 8);
+            QVERIFY(RunMask(a).partsUnder(RunMask(cv::Rect(start, cv::Size(1, 1)))) == RunMask(flooded == 1));
             QCOMPARE(RunMask(a).area(), cv::countNonZero(a));
             QVERIFY(maskOfRunLengths(expandRunLengths(compressRunLengths(runLengthsOf(RunMask(a), a.size()))),
                                      a.size()) == RunMask(a));
@@ -69,7 +79,7 @@ private slots:
         for (const DatasetFormat format : {DatasetFormat::Masks, DatasetFormat::Voc, DatasetFormat::Coco,
                                            DatasetFormat::Yolo, DatasetFormat::Labelme}) {
             const Path output = scratch / kExportFormatNames[static_cast<int>(format)];
-            QCOMPARE(opened(scratch / "own").exportTo(output, format, {}, {}), 16);
+            QCOMPARE(exportDataset(opened(scratch / "own"), output, format).objects, 16);
             const Dataset back = opened(output);
             QCOMPARE(back.size(), 8);
             QCOMPARE(back.catalog().classNames()[2], kAwkwardName);
@@ -95,15 +105,15 @@ private slots:
                  {{120, 120},
                   {kind},
                   {{kind.id, "", RunMask(cv::Mat1b(10, 20, 1), {4, 6})}, {kind.id, "", RunMask(disc)}}});
-        opened(scratch.path()).exportTo(scratch / "out.csv", DatasetFormat::Csv, {0.5, "µm"}, {});
-        const QStringList lines = linesOf(readFile(scratch / "out.csv"));
+        exportDataset(opened(scratch.path()), scratch / "out.csv", DatasetFormat::Csv, {{0.5, "µm"}});
+        const QStringList lines = QString::fromStdString(readFile(scratch / "out.csv")).split("\r\n");
         QCOMPARE(lines[1], "\"a.png\",1,\"'=犬, \"\"é\"\": <b>\",\"\",50,30,7,5.5,2,3,10,5,\"µm\"");
         TAPCUT_BELOW(std::abs(lines[2].section(',', -8, -8).toDouble() / (50 * CV_PI) - 1), 0.02);
     }
 
     void textAsWindowsSavesItReadsTheSame() {
         const Scratch scratch;
-        writePng(scratch / "images/a.PNG", greyImage(cv::Mat1b(10, 10, 9)));
+        writePng(scratch / "images/a.PNG", rasterOf(cv::Mat1b(10, 10, 9)));
         writeFile(scratch / "classes.txt",
                   "\xef\xbb\xbf"
                   "cat\r\n\r\ndog\r\n");
@@ -117,45 +127,50 @@ private slots:
 
     void exportsStayInTheirFolderAndSpareTheInputs() {
         const Scratch scratch;
-        writePng(scratch / "a.png", greyImage(cv::Mat1b(4, 4, 9)));
+        writePng(scratch / "a.png", rasterOf(cv::Mat1b(4, 4, 9)));
         writeFile(scratch / "in/c.json",
                   "{\"categories\": [], \"annotations\": [], \"images\": [{\"id\": 1, \"file_name\": "
                   "\"../a.png\"}]}");
-        opened(scratch / "in/c.json").exportTo(scratch / "deep/out", DatasetFormat::Masks, {}, {});
+        exportDataset(opened(scratch / "in/c.json"), scratch / "deep/out", DatasetFormat::Masks);
         QVERIFY(isThere(scratch / "deep/out/images/a.png") && !isThere(scratch / "deep/out/a.png"));
-        TAPCUT_CONTAINS(
-            errorOf([&] {
-                opened(scratch / "in/c.json").exportTo(scratch / "in/c.json", DatasetFormat::Coco, {}, {});
-            }),
-            "is an input");
-        writeFile(scratch / "in/c.json", QByteArray(100000, '['));
+        TAPCUT_CONTAINS(errorOf([&] {
+                            exportDataset(opened(scratch / "in/c.json"), scratch / "in/c.json",
+                                          DatasetFormat::Coco);
+                        }),
+                        "is an input");
+        writeFile(scratch / "in/c.json", Bytes(100000, '['));
         TAPCUT_CONTAINS(errorOf([&] { opened(scratch / "in/c.json"); }), "nest more than 64");
     }
 
     void version1FilesOpenWhole() {
         const Path fixtures = TAPCUT_FIXTURES;
-        const QByteArray bytes = readFile(fixtures / "version-1.tapcut");
+        const Bytes bytes = readFile(fixtures / "version-1.tapcut");
         const Annotation annotation = decodeAnnotation("", bytes);
         QCOMPARE(annotation.objects[0].mask.area(), 7);
-        QVERIFY(Json::parse(encodeAnnotation(annotation).toStdString())["objects"] ==
-                Json::parse(bytes.toStdString())["objects"]);
+        const Json written = Json::parse(encodeAnnotation(annotation))["objects"];
+        const Json stored = Json::parse(bytes)["objects"];
+        for (size_t index = 0; index < stored.size(); ++index) {
+            for (const auto& [key, value] : stored[index].items())
+                QVERIFY2(written[index][key] == value, key.c_str());
+        }
         const Picture picture = creature(50, {120, 90});
-        const std::shared_ptr<const Model> model = loadModel(fixtures / "version-1.tapcut-model");
-        TAPCUT_BELOW(0.9, iou(labelImage(picture.image, model, {{}}, {}, false).labels, picture.truth));
-        TAPCUT_BELOW(0.9, iou(labelImage(picture.image, model, {{{.box = picture.box}}}, {}, false).labels,
-                              picture.truth));
+        for (const Prompts& prompts : {Prompts(), Prompts{picture.box}})
+            TAPCUT_BELOW(0.9,
+                         iou(labelled(picture.image, prompts, fixtures / "version-1.tapcut-model").labels,
+                             picture.truth));
     }
 
     void damagedAndNewerFilesAreRefused() {
-        QByteArray model = encodeModel(grabCutModel());
-        TAPCUT_CONTAINS(errorOf([&] { decodeModel("m", model.left(200)); }), "m: is damaged");
-        TAPCUT_CONTAINS(errorOf([&] { decodeModel("m", QByteArray(model).replace(": 50.0", ": -1")); }),
+        const Bytes model = encodeModel(grabCutModel());
+        TAPCUT_CONTAINS(errorOf([&] { decodeModel("m", model.substr(0, 200)); }), "m: is damaged");
+        TAPCUT_CONTAINS(errorOf([&] { decodeModel("m", replaced(model, ": 50.0", ": -1")); }),
                         "\"contrast\" is out of range");
-        TAPCUT_CONTAINS(errorOf([&] { decodeModel("m", model.replace("\"version\": 1", "\"version\": 2")); }),
-                        "Update tapcut");
-        QByteArray annotation = readFile(Path(TAPCUT_FIXTURES) / "version-1.tapcut");
         TAPCUT_CONTAINS(
-            errorOf([&] { decodeAnnotation("a", annotation.replace("\"top\": 1", "\"top\": 7")); }),
+            errorOf([&] { decodeModel("m", replaced(model, "\"version\": 2", "\"version\": 3")); }),
+            "Update tapcut");
+        const Bytes annotation = readFile(Path(TAPCUT_FIXTURES) / "version-1.tapcut");
+        TAPCUT_CONTAINS(
+            errorOf([&] { decodeAnnotation("a", replaced(annotation, "\"top\": 1", "\"top\": 7")); }),
             "leaves the image");
     }
 };

@@ -1,8 +1,10 @@
 #include <opencv2/imgproc.hpp>
 
-#include "core/features/prompts.h"
-#include "core/io/images.h"
-#include "core/io/mask_coding.h"
+#include "core/annotate/prompts.h"
+#include "core/io/datasets/mask_coding.h"
+#include "core/io/images/decode.h"
+#include "core/io/images/encode.h"
+#include "core/io/images/tiff_file.h"
 #include "tests/support/pictures.h"
 #include "tests/support/suite.h"
 
@@ -12,9 +14,9 @@ using namespace tapcut::test;
 class ImagesTest : public QObject {
     Q_OBJECT
 
-    cv::Mat1b classesOf(const std::vector<QImage>& folder, const MaskHints& hints = {}) const {
+    cv::Mat1b classesOf(const std::vector<Raster>& folder, const MaskHints& hints = {}) const {
         MaskCoding coding;
-        for (const QImage& mask : folder) {
+        for (const Raster& mask : folder) {
             writePng(scratch_ / "mask.png", mask);
             coding.observe(readRawLabels(scratch_ / "mask.png"));
         }
@@ -38,17 +40,18 @@ private slots:
             const QByteArray exif =
                 QByteArray::fromHex("ffe100224578696600004d4d002a00000008000101120003000000010" +
                                     QByteArray::number(orientation).rightJustified(3, '0') + "000000000000");
-            writeFile(scratch_ / "é 写真.JPG", encode(colourImage(stored), "jpeg").insert(2, exif));
+            writeFile(scratch_ / "é 写真.JPG",
+                      encode(rasterOf(stored), "jpeg").insert(2, exif.toStdString()));
             const cv::Mat3b upright = readImage(scratch_ / "é 写真.JPG");
             QCOMPARE(upright.cols, orientation <= 4 ? 32 : 16);
-            QVERIFY(sizeOfJpeg("", readFile(scratch_ / "é 写真.JPG")) == upright.size());
+            QVERIFY(ImageFile(scratch_ / "é 写真.JPG").size() == upright.size());
             TAPCUT_BELOW(200, upright(brightCorner[orientation - 1])[0]);
         }
     }
 
     void deepImagesUseTheirRealRange() {
         const cv::Mat1w narrow = (cv::Mat1w(1, 3) << 300, 700, 2300);
-        writePng(scratch_ / "a.png", greyImage(narrow));
+        writePng(scratch_ / "a.png", rasterOf(narrow));
         writeTiff(scratch_ / "b.tif", {narrow});
         writeTiff(scratch_ / "c.tif", {cv::Mat1f(narrow) / 1e4}, "wl");
         for (const char* name : {"a.png", "b.tif", "c.tif"})
@@ -89,9 +92,21 @@ private slots:
         QCOMPARE(images[1].filename(), "a.b.page-2.TIF");
         QCOMPARE(readImage(images[1])(0, 0)[0], 20);
         QCOMPARE(Companions(stack.parent_path(), images).find(images[1]).filename(), "a.b_mask.page-2.tif");
-        const QByteArray whole = readFile(stack);
-        writeFile(stack, whole.left(whole.size() - 60));
+        const Bytes whole = readFile(stack);
+        writeFile(stack, whole.substr(0, whole.size() - 60));
         TAPCUT_CONTAINS(errorOf([&] { readImage(imagesInFile(stack).at(1)); }), "a.b.TIF: is damaged");
+    }
+
+    void anyPageOfAnyKindOfStackIsReached() {
+        std::vector<cv::Mat> pages(30);
+        for (int index = 0; index < 30; ++index) pages[index] = cv::Mat1b(3, 2 + index, index);
+        for (const char* mode : {"wb", "wl", "wb8", "wl8"}) {
+            writeTiff(scratch_ / "long.tif", pages, mode);
+            for (const int index : {29, 0, 13})
+                QVERIFY2(same(decode(scratch_ / "long.tif", index + 1).samples, pages[index]), mode);
+            // Walking the stack again for each page would take quadratic time.
+            QVERIFY(tiffPages(scratch_ / "long.tif") == tiffPages(scratch_ / "long.tif"));
+        }
     }
 
     void aStacksPageMustBeChosen() {
@@ -102,8 +117,8 @@ private slots:
 
     void damagedImagesAreErrors() {
         for (const char* format : {"jpeg", "png", "tiff", "bmp", "webp", "ppm"}) {
-            const QByteArray whole = encode(colourImage(creature(1).image), format);
-            writeFile(scratch_ / "cut", whole.left(whole.size() * 2 / 3));
+            const Bytes whole = encode(rasterOf(creature(1).image), format);
+            writeFile(scratch_ / "cut", whole.substr(0, whole.size() * 2 / 3));
             TAPCUT_CONTAINS(errorOf([&] { readImage(scratch_ / "cut"); }), "cut: is damaged");
         }
         TAPCUT_CONTAINS(errorOf([&] { readImage(scratch_ / "absent.png"); }), "no such file");
@@ -115,34 +130,34 @@ private slots:
         const cv::Mat1b marks = row({0, 1, 255});
         const cv::Mat4b layer = (cv::Mat4b(1, 3) << cv::Vec4b(0, 0, 0, 255), cv::Vec4b(255, 255, 255, 255),
                                  cv::Vec4b(9, 9, 9, 0));
-        QImage edited = classImage(row({2, 0, 1}));
-        edited.setColorTable({qRgb(255, 255, 255), qRgba(0, 0, 0, 0), qRgb(0, 0, 0)});
-        for (const QImage& image : {classImage(marks), greyImage(marks), transparentImage(layer), edited}) {
+        Raster edited = classImage(row({2, 0, 1}));
+        edited.palette = {0xffffffff, 0, 0xff000000};
+        for (const Raster& image : {classImage(marks), rasterOf(marks), transparentImage(layer), edited}) {
             writePng(scratch_ / "s.png", image);
             QVERIFY(same(readScribbles(scratch_ / "s.png"), marks));
         }
         writePng(scratch_ / "s.png", maskImage(row({0, 1})));
-        TAPCUT_CONTAINS(errorOf([&] { readScribbles(scratch_ / "s.png"); }), "--mask");
+        TAPCUT_CONTAINS(errorOf([&] { readScribbles(scratch_ / "s.png"); }), "For a rough mask");
     }
 
     void masksAreJudgedOverTheFolder() {
-        QVERIFY(same(classesOf({greyImage(row({0, 255}))}), row({0, 1})));
-        QVERIFY(same(classesOf({greyImage(row({0, 3})), greyImage(row({0, 255}))}), row({0, 255})));
+        QVERIFY(same(classesOf({rasterOf(row({0, 255}))}), row({0, 1})));
+        QVERIFY(same(classesOf({rasterOf(row({0, 3})), rasterOf(row({0, 255}))}), row({0, 255})));
         QVERIFY(same(classesOf({classImage(row({0, 7, 255}))}), row({0, 7, 255})));
-        QVERIFY(same(classesOf({greyImage((cv::Mat1w(1, 3) << 0, 300, 301))}), row({0, 1, 1})));
+        QVERIFY(same(classesOf({rasterOf((cv::Mat1w(1, 3) << 0, 300, 301))}), row({0, 1, 1})));
         const cv::Mat3b colours =
             (cv::Mat3b(1, 3) << cv::Vec3b(0, 0, 200), cv::Vec3b(0, 0, 0), cv::Vec3b(200, 0, 0));
-        QVERIFY(same(classesOf({colourImage(colours)}), row({2, 0, 1})));
-        TAPCUT_CONTAINS(errorOf([&] { classesOf({greyImage(row({0, 128, 255}))}); }), "0, 128, 255");
-        QVERIFY(same(classesOf({greyImage(row({0, 128, 255}))}, {.ignored = 128}), row({0, 255, 1})));
+        QVERIFY(same(classesOf({rasterOf(colours)}), row({2, 0, 1})));
+        TAPCUT_CONTAINS(errorOf([&] { classesOf({rasterOf(row({0, 128, 255}))}); }), "0, 128, 255");
+        QVERIFY(same(classesOf({rasterOf(row({0, 128, 255}))}, {.ignored = 128}), row({0, 255, 1})));
         const cv::Mat1b truth = creature(1).truth;
-        QVERIFY(same(classesOf({QImage::fromData(encode(maskImage(truth), "jpeg"))}), truth));
+        QVERIFY(same(classesOf({ImageFile("", encode(maskImage(truth), "jpeg")).decode()}), truth));
     }
 
     void masksAsEditorsAndScriptsSaveThem() {
-        QVERIFY(same(classesOf({greyImage(row({0, 128, 255}))}, {{{"none", "a", "b"}}}), row({0, 1, 2})));
-        QVERIFY(same(classesOf({greyImage(row({0, 7, 255}))}, {.instances = true}), row({0, 1, 1})));
-        QVERIFY(same(classesOf({greyImage((cv::Mat1w(1, 3) << 0, 2, 65535))}), row({0, 2, 255})));
+        QVERIFY(same(classesOf({rasterOf(row({0, 128, 255}))}, {{{"none", "a", "b"}}}), row({0, 1, 2})));
+        QVERIFY(same(classesOf({rasterOf(row({0, 7, 255}))}, {.instances = true}), row({0, 1, 1})));
+        QVERIFY(same(classesOf({rasterOf((cv::Mat1w(1, 3) << 0, 2, 65535))}), row({0, 2, 255})));
         for (const uint8_t ink : {0, 255}) {
             const cv::Mat4b layer = (cv::Mat4b(1, 2) << cv::Vec4b(9, 9, 9, 0), cv::Vec4b(ink, ink, ink, 255));
             QVERIFY(same(classesOf({transparentImage(layer)}), row({0, 1})));
@@ -151,10 +166,10 @@ private slots:
         square(cv::Rect(9, 9, 15, 10)) = 255;
         cv::Mat1b soft;
         cv::blur(square, soft, {3, 3});
-        QVERIFY(same(classesOf({greyImage(soft)}), (soft > 127) / 255));
+        QVERIFY(same(classesOf({rasterOf(soft)}), (soft > 127) / 255));
         cv::Mat1b cells(80, 80, uint8_t{0});
         for (int cell = 0; cell < 255; ++cell) cells(cv::Rect(cell % 16 * 5, cell / 16 * 5, 3, 3)) = cell + 1;
-        QVERIFY(same(classesOf({greyImage(cells)}), (cells > 0) / 255));
+        QVERIFY(same(classesOf({rasterOf(cells)}), (cells > 0) / 255));
     }
 
     void masksThatAreShownInvertedMeanWhatTheyStore() {

@@ -1,6 +1,7 @@
 // Data sets as other tools and people lay them out.
-#include "core/io/images.h"
-#include "core/io/json_file.h"
+#include "core/io/files/json_file.h"
+#include "core/io/images/decode.h"
+#include "core/io/images/encode.h"
 #include "tests/support/pictures.h"
 #include "tests/support/suite.h"
 
@@ -11,7 +12,7 @@ class OtherToolsTest : public QObject {
     Q_OBJECT
 
     static void writeBlank(const Path& path, uint8_t level = 9) {
-        writePng(path, greyImage(cv::Mat1b(10, 10, level)));
+        writePng(path, rasterOf(cv::Mat1b(10, 10, level)));
     }
 
     static Json square(int left, int side) {
@@ -28,8 +29,8 @@ private slots:
         cv::Mat3b ids(3, 4, cv::Vec3b(0, 0, 0));
         ids.row(0) = cv::Vec3b(1, 2, 3);
         ids(2, 1) = cv::Vec3b(0, 0, 9);
-        writePng(scratch / "val/a.png", greyImage(cv::Mat1b(3, 4, 9)));
-        writePng(scratch / "annotations/panoptic_val/a.png", colourImage(ids));
+        writePng(scratch / "val/a.png", rasterOf(cv::Mat1b(3, 4, 9)));
+        writePng(scratch / "annotations/panoptic_val/a.png", rasterOf(ids));
         const Json segments = {{{"id", 66051}, {"category_id", 7}, {"iscrowd", 1}},
                                {{"id", 9}, {"category_id", 3}}};
         const Json file{
@@ -37,7 +38,7 @@ private slots:
             {"categories", {{{"id", 7}, {"name", "sky"}}, {{"id", 3}, {"name", "cat"}}}},
             {"annotations", {{{"image_id", 5}, {"file_name", "a.png"}, {"segments_info", segments}}}}};
         writeFile(scratch / "annotations/panoptic_val.json", dumped(file).c_str());
-        opened(scratch.path()).exportTo(scratch / "out", DatasetFormat::Coco, {}, {});
+        exportDataset(opened(scratch.path()), scratch / "out", DatasetFormat::Coco);
         const Annotation annotation = opened(scratch / "out").read(0).annotation;
         QVERIFY(same(classPlane(annotation), cv::Mat1b({3, 4}, {2, 2, 2, 2, 0, 0, 0, 0, 0, 1, 0, 0})));
         QVERIFY(annotation.objects[0].crowd && !annotation.objects[1].crowd);
@@ -45,7 +46,7 @@ private slots:
 
     void labelmeFindsARenamedImage() {
         const Scratch scratch;
-        writePng(scratch / "images/new.png", greyImage(cv::Mat1b(10, 10, 9)));
+        writePng(scratch / "images/new.png", rasterOf(cv::Mat1b(10, 10, 9)));
         const Json box{{"label", "a"}, {"shape_type", "rectangle"}, {"points", {{5, 6}, {2, 3}}}};
         writeFile(scratch / "new.json", dumped({{"imagePath", "..\\x\\old.png"}, {"shapes", {box}}}).c_str());
         QVERIFY(opened(scratch / "new.json").read(0).annotation.objects[0].mask.bounds() ==
@@ -54,7 +55,7 @@ private slots:
 
     void onlyLabelImagesAreLimitedTo254Classes() {
         const Scratch scratch;
-        writePng(scratch / "images/a.png", greyImage(cv::Mat1b(10, 10, 9)));
+        writePng(scratch / "images/a.png", rasterOf(cv::Mat1b(10, 10, 9)));
         writeFile(scratch / "data.yaml", "names: {1202: zucchini}");
         writeFile(scratch / "labels/a.txt", "1202 0.2 0.2 0.6 0.2 0.6 0.5");
         Path source = scratch.path();
@@ -63,11 +64,11 @@ private slots:
              {DatasetFormat::Coco, DatasetFormat::Labelme, DatasetFormat::Yolo}) {
             const Dataset dataset({.source = source}, {}, problems);
             source = scratch / "out" / kExportFormatNames[static_cast<int>(format)];
-            dataset.exportTo(source, format, {}, {});
-            TAPCUT_CONTAINS(errorOf([&] { dataset.exportTo(scratch / "no", DatasetFormat::Voc, {}, {}); }),
+            exportDataset(dataset, source, format);
+            TAPCUT_CONTAINS(errorOf([&] { exportDataset(dataset, scratch / "no", DatasetFormat::Voc); }),
                             "1203 classes");
         }
-        QVERIFY(readFile(source / "labels/a.txt").startsWith("1202 "));
+        QVERIFY(readFile(source / "labels/a.txt").starts_with("1202 "));
     }
 
     void aStackWithAStackOfMasksIsADataset() {
@@ -75,9 +76,9 @@ private slots:
         const cv::Mat1w page = cv::Mat1w({1, 3}, {300, 700, 2300});
         writeTiff(scratch / "images/a.tif", {page, page + 1});
         writeTiff(scratch / "masks/a.tif", {cv::Mat1f({1, 3}, {0, 2, 1}), cv::Mat1f({1, 3}, {1, 0, 0})});
-        opened(scratch.path()).exportTo(scratch / "out", DatasetFormat::Masks, {}, {});
+        exportDataset(opened(scratch.path()), scratch / "out", DatasetFormat::Masks);
         QVERIFY(same(readPlane(scratch / "out/masks/a.page-2.png"), cv::Mat1b({1, 3}, {1, 0, 0})));
-        QVERIFY(same(asMat(decode(scratch / "out/images/a.page-2.png").image, CV_16U), page + 1));
+        QVERIFY(same(decode(scratch / "out/images/a.page-2.png").samples, page + 1));
     }
 
     void untidyCocoLosesNothingInSilence() {
@@ -95,7 +96,7 @@ private slots:
         const Dataset dataset = opened(scratch.path());
         TAPCUT_CONTAINS(notesOf(dataset), "1 annotation of fewer than three points");
         TAPCUT_CONTAINS(notesOf(dataset), "1 annotation whose image_id");
-        dataset.exportTo(scratch / "voc", DatasetFormat::Voc, {}, {});
+        exportDataset(dataset, scratch / "voc", DatasetFormat::Voc);
         const std::vector<AnnotatedObject> objects = opened(scratch / "voc").read(0).annotation.objects;
         QCOMPARE(objects.size(), 2);
         QCOMPARE(objects[1].mask.area(), 4);
@@ -112,13 +113,13 @@ private slots:
         }
         writeFile(scratch / "set/mine.yaml",
                   "train: ../train/images\nval: [../valid/images]\ntest: gone\nnames: [cat]");
-        opened(scratch / "set").exportTo(scratch / "voc", DatasetFormat::Voc, {}, {});
+        exportDataset(opened(scratch / "set"), scratch / "voc", DatasetFormat::Voc);
         QCOMPARE(readFile(scratch / "voc/ImageSets/Segmentation/val.txt"), "a-2\n");
-        opened(scratch / "voc").exportTo(scratch / "yolo", DatasetFormat::Yolo, {}, {});
+        exportDataset(opened(scratch / "voc"), scratch / "yolo", DatasetFormat::Yolo);
         QVERIFY(
-            readFile(scratch / "yolo/data.yaml").startsWith("train: images/train\nval: images/val\nnames"));
+            readFile(scratch / "yolo/data.yaml").starts_with("train: images/train\nval: images/val\nnames"));
         QCOMPARE(opened(scratch / "yolo").read(1).annotation.objects.size(), 1);
-        opened(scratch / "set").exportTo(scratch / "set/alone.json", DatasetFormat::Coco, {}, {});
+        exportDataset(opened(scratch / "set"), scratch / "set/alone.json", DatasetFormat::Coco);
         QCOMPARE(opened(scratch / "set/alone.json").read(1).path, scratch / "set/valid/images/a.png");
         std::filesystem::rename(scratch / "yolo/labels/val", scratch / "yolo/labels/valid");
         TAPCUT_CONTAINS(notesOf(opened(scratch / "yolo")), "valid/a-2.txt: has no image");
@@ -137,18 +138,19 @@ private slots:
         }
         const auto exporting = [&](const char* name, const Path& output, bool overwrite = false) {
             return errorOf([&] {
-                opened(scratch / name).exportTo(scratch / output, DatasetFormat::Yolo, {}, {}, overwrite);
+                exportDataset(opened(scratch / name), scratch / output, DatasetFormat::Yolo,
+                              {.overwrite = overwrite});
             });
         };
         QCOMPARE(exporting("cat", "out"), "");
         writeBlank(scratch / "cat/images/cat.png", 10);
         QCOMPARE(exporting("cat", "out"), "");
-        TAPCUT_CONTAINS(exporting("dog", "out"), "whose classes would be renamed");
+        TAPCUT_CONTAINS(exporting("dog", "out"), "holds an export of");
         TAPCUT_CONTAINS(exporting("dog", "dog"), "holds a data set as masks");
-        opened(scratch / "dog").exportTo(scratch / "dog", DatasetFormat::Coco, {}, {});
+        exportDataset(opened(scratch / "dog"), scratch / "dog", DatasetFormat::Coco);
         QCOMPARE(opened(scratch / "dog/annotations.json").size(), 1);
         writeBlank(scratch / "album/images/dog.png", 77);
-        TAPCUT_CONTAINS(exporting("dog", "album"), "is another image");
+        TAPCUT_CONTAINS(exporting("dog", "album"), "is not from an export of this data set");
         QCOMPARE(readPlane(scratch / "album/images/dog.png")(0, 0), 77);
         QVERIFY(!isThere(scratch / "album/labels"));
         QCOMPARE(exporting("dog", "album", true), "");
@@ -157,8 +159,8 @@ private slots:
     void coloursGetTheirOwnNames() {
         const Scratch scratch;
         const auto namesIn = [&](const std::vector<cv::Vec3b>& colours) {
-            writePng(scratch / "images/a.png", greyImage(cv::Mat1b(2, 1, 9)));
-            writePng(scratch / "masks/a.png", colourImage(cv::Mat3b(colours)));
+            writePng(scratch / "images/a.png", rasterOf(cv::Mat1b(2, 1, 9)));
+            writePng(scratch / "masks/a.png", rasterOf(cv::Mat3b(colours)));
             const Dataset dataset = opened(scratch.path());
             const cv::Mat1b classes = dataset.load(0).classes;
             return dataset.catalog().classNames()[classes(0)] + " " +

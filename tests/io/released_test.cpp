@@ -1,9 +1,10 @@
 // Files that release 0.2.0 stored, beside what it made of them. The models were trained on generated
 // pictures, and three-classes keeps only its first trees.
-#include "core/io/annotation_file.h"
-#include "core/io/images.h"
-#include "core/io/model_file.h"
-#include "core/segment/labelling.h"
+#include "core/edit/labelling.h"
+#include "core/io/datasets/annotation_file.h"
+#include "core/io/images/decode.h"
+#include "core/io/images/encode.h"
+#include "core/io/models/model_file.h"
 #include "tests/support/pictures.h"
 #include "tests/support/suite.h"
 
@@ -31,7 +32,7 @@ private slots:
             const Annotation wanted = exported.catalog().entries[index].annotate(annotation.size, {});
             QCOMPARE(annotation.objects.size(), wanted.objects.size());
             for (size_t place = 0; const AnnotatedObject& object : annotation.objects) {
-                QVERIFY(object.mask == wanted.objects[place++].mask && object.hasPrompts());
+                QVERIFY(object.mask == wanted.objects[place++].mask && object.prompts.guideASolver());
                 ++objects;
             }
         }
@@ -45,9 +46,8 @@ private slots:
             const Path file = released_ / (name + ".tapcut-model");
             const Model saved = decodeModel("", encodeModel(decodeModel(file, readFile(file))));
             for (const std::shared_ptr<const Model>& model : {loadModel(file), completed(saved)}) {
-                const Prompts prompts =
-                    model->automatic ? Prompts() : Prompts{.box = cv::Rect(30, 30, 62, 52)};
-                const cv::Mat1b labels = labelImage(image, model, {{prompts}}, {}, false).labels;
+                const Prompts prompts = model->automatic ? Prompts() : Prompts{cv::Rect(30, 30, 62, 52)};
+                const cv::Mat1b labels = labelImage(image, {model}, {{prompts}}).labels;
                 const cv::Mat1b wanted = readPlane(released_ / (name + ".png"));
                 TAPCUT_BELOW(cv::countNonZero(labels != (model->automatic ? wanted : wanted / 255)), 12);
             }

@@ -1,8 +1,8 @@
 #include <numeric>
 
 #include "core/base/mat_view.h"
-#include "core/learn/pseudolikelihood.h"
-#include "core/learn/scene_instance.h"
+#include "core/learn/objectives/pseudolikelihood.h"
+#include "core/learn/objectives/scene_instance.h"
 #include "tests/support/literal.h"
 #include "tests/support/pictures.h"
 #include "tests/support/random_energy.h"
@@ -143,10 +143,10 @@ private slots:
         const Picture picture = creature(1, {40, 30});
         cv::Mat1b truth = picture.truth.clone();
         truth.rowRange(10, 14) = kUnmarked;
-        const Pyramid pyramid(picture.image);
-        Cues cues(View(pyramid, {.box = pyramid.bounds()}, pyramid.bounds(), pyramid.size()));
+        const Image image(picture.image);
+        Cues cues(View(image, {image.bounds()}, image.bounds(), image.size()));
         const BinaryInstance instance(featurePlanes({.unary = {{"histogram"}}, .pairwise = {{"contrast"}}},
-                                                    cues, truth, pyramid.bounds()));
+                                                    cues, truth, image.bounds()));
         cv::Mat1b labels = picture.truth.clone();
         labels.rowRange(10, 14) = 1 - labels.rowRange(10, 14);
         const Rival rival = instance.describe(toPlane(labels));
@@ -155,7 +155,7 @@ private slots:
     }
 
     void sceneFeatureSumsAreItsEnergy() {
-        SceneCues cues(Pyramid(creature(1, {40, 30}).image), 1200, false);
+        SceneCues cues(Image(creature(1, {40, 30}).image), 1200, false);
         cv::RNG random(1);
         Planes scores(3);
         for (cv::Mat1f& plane : scores) random.fill(plane = cv::Mat1f(30, 40), cv::RNG::NORMAL, 0, 2);

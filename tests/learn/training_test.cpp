@@ -1,12 +1,14 @@
 #include <opencv2/imgproc.hpp>
 
 #include "core/base/parallel.h"
-#include "core/io/model_file.h"
-#include "core/learn/boosting.h"
-#include "core/learn/evaluation.h"
-#include "core/learn/metrics.h"
+#include "core/edit/labelling.h"
+#include "core/io/datasets/annotation_file.h"
+#include "core/io/images/encode.h"
+#include "core/io/models/model_file.h"
+#include "core/learn/evaluate/evaluation.h"
+#include "core/learn/evaluate/metrics.h"
+#include "core/learn/predictors/boosting.h"
 #include "core/learn/train.h"
-#include "core/segment/labelling.h"
 #include "tests/support/pictures.h"
 #include "tests/support/suite.h"
 
@@ -29,7 +31,7 @@ class TrainingTest : public QObject {
     }
 
     static Scores scoresOf(const std::shared_ptr<const Model>& model, std::optional<Simulation> simulation) {
-        return evaluateImage(creatures(1, 50)[0], simulation, model, {}, 1)->scores;
+        return evaluateImage(creatures(1, 50)[0], simulation, {model}, 1)->scores;
     }
 
     /// The IoU of the very polygon that scoresOf draws.
@@ -37,7 +39,8 @@ class TrainingTest : public QObject {
         const cv::Mat1b truth = creatures(1, 50)[0].classes;
         cv::RNG random = randomStream(1, 0);
         cv::Mat1b mask(truth.size(), 0);
-        fillPolygon(mask, {{}, truth.size()}, simulate(truth, {Gesture::Polygon, 8}, random).polygon, 1);
+        fillPolygon(mask, {{}, truth.size()},
+                    *simulate(truth, {Gesture::Polygon, 8}, random).find<Vertices>(), 1);
         return iou(mask, truth);
     }
 
@@ -55,24 +58,22 @@ private slots:
         truth(cv::Rect(10, 10, 21, 21)) = kObject;
         cv::Mat1b mask(truth.size(), 0);
         mask(cv::Rect(60, 40, 5, 5)) = 1;
-        Prompts prompts;
-        QVERIFY(addCorrectingClick(prompts, mask, truth));
-        QVERIFY(boundsOf(prompts.marks, kObject) == cv::Rect(15, 15, 11, 11));
-        QVERIFY(addCorrectingClick(prompts, mask | truth, truth));
-        QVERIFY(boundsOf(prompts.marks, kBackground) == cv::Rect(60, 40, 5, 5));
-        QVERIFY(!addCorrectingClick(prompts, truth, truth));
+        QVERIFY(correctingClick(mask, truth)->pixels(truth.size()).bounds() == cv::Rect(15, 15, 11, 11));
+        QVERIFY(correctingClick(mask | truth, truth) == clickAt({62, 42}, kBackground, 2));
+        QVERIFY(!correctingClick(truth, truth));
     }
 
     void simulatedPromptsTellTheTruth() {
         for (int seed = 0; seed < 30; ++seed) {
             const cv::Mat1b truth = randomRegions({90, 70}, seed) / 255;
             cv::RNG random = randomStream(0, seed);
-            const cv::Mat1b marks = simulate(truth, {Gesture::Scribbles}, random).marks;
+            const cv::Mat1b marks =
+                simulate(truth, {Gesture::Scribbles}, random).find<Marks>()->plane({{}, truth.size()});
             QCOMPARE(cv::countNonZero((marks != truth) & (marks != kUnmarked)), 0);
             QVERIFY(!boundsOf(marks, kObject).empty());
-            QCOMPARE(cv::countNonZero(truth(*simulate(truth, {Gesture::Box}, random).box)),
+            QCOMPARE(cv::countNonZero(truth(*simulate(truth, {Gesture::Box}, random).box(truth.size()))),
                      cv::countNonZero(truth));
-            QCOMPARE(simulate(truth, {Gesture::Polygon, 5}, random).polygon.size(), 5);
+            QCOMPARE(simulate(truth, {Gesture::Polygon, 5}, random).find<Vertices>()->size(), 5);
         }
     }
 
@@ -97,6 +98,49 @@ private slots:
         }
     }
 
+    void tuningLearnsACueThatTheModelLacks() {
+        Model start = *loadModel("default");
+        Recipe& recipe = start.recipes.at(PromptKind::Box);
+        const std::string cue = recipe.stages[0].network.inputs.back();
+        recipe.stages[0].network.inputs.back() = "constant";
+        const Picture picture = creature(1);
+        const auto scoreOf = [&](const Recipe& one) {
+            return predict(Image(picture.image), {picture.box}, one).score;
+        };
+        QVERIFY(
+            same(scoreOf(withNewCues(recipe, blueprint(FeatureSet::All, PromptKind::Box))), scoreOf(recipe)));
+        const Trained trained =
+            train(creatures(3), {}, {.simulations = {{Gesture::Box}}, .examples = 4, .start = &start});
+        const Network& tuned = trained.model.recipes.at(PromptKind::Box).stages[0].network;
+        QCOMPARE(tuned.inputs.back(), cue);
+        QVERIFY(tuned.layers[0].weights.back() != 0);
+    }
+
+    void undrawnObjectsOfUnfinishedImagesAreNotBackground() {
+        const Scratch scratch;
+        const ObjectClass kind = newClass("creature", {});
+        const auto pair = [](int seed) {
+            Picture both;
+            cv::hconcat(creature(seed, {80, 60}).image, creature(seed + 20, {80, 60}).image, both.image);
+            cv::hconcat(creature(seed, {80, 60}).truth, creature(seed + 20, {80, 60}).truth, both.truth);
+            return both;
+        };
+        for (int seed = 0; seed < 8; ++seed) {
+            const bool done = seed == 0;
+            const RunMask drawn(pair(seed).truth.colRange(0, done ? 160 : 80));
+            writePng(scratch / text(seed, ".png"), {pair(seed).image});
+            writeFile(scratch / text(seed, ".png.tapcut"),
+                      encodeAnnotation({{160, 60}, {kind}, {{kind.id, "", drawn}}, done}));
+        }
+        const Dataset dataset = opened(scratch.path());
+        QCOMPARE(dataset.catalog().notes.at(0), "Included, but not marked done: 7 images.");
+        const LabelledImage half = dataset.load(1);
+        QCOMPARE(cv::countNonZero(half.classes == kBackground), 0);
+        QVERIFY(same(truthsOf(half).at(0), (half.classes == kObject) / 255));
+        const Trained trained = train(loadForTraining({dataset}, false), dataset.catalog().classNames(), {});
+        TAPCUT_BELOW(0.9, iou(labelImage(pair(9).image, {stored(trained)}, {{}}).labels, pair(9).truth));
+    }
+
     void networksLearnFromScratch() {
         const Trained trained = train(creatures(6), {}, {.simulations = {{Gesture::Box}}, .examples = 12});
         TAPCUT_BELOW(0.9, scoresOf(stored(trained), Simulation{Gesture::Box}).iou);
@@ -112,9 +156,10 @@ private slots:
         images.pop_back();
         const std::shared_ptr<const Model> model =
             stored(train(images, {"ground", "creature", "sky"}, {.energy = {.c = 1000}}));
-        TAPCUT_BELOW(0.98, evaluateImage(unseen, {}, model, {}, 0)->scores.accuracy);
-        const cv::Mat1b labels =
-            labelImage(unseen.image, model, {{{.clicks = {{{8, 82}, 2}}}}}, {}, false).labels;
+        TAPCUT_BELOW(0.98, evaluateImage(unseen, {}, {model}, 0)->scores.accuracy);
+        const cv::Mat1b labels = labelImage(unseen.image, {model},
+                                            {{{Marks{.further = {{2, clickAt({8, 82}).pixels({120, 90})}}}}}})
+                                     .labels;
         QCOMPARE(labels(82, 8), 2);
         QCOMPARE(labels(82, 110), 0);
     }
@@ -131,7 +176,7 @@ private slots:
         }
         const Trained trained = train(images, {"background", "object"}, {});
         QVERIFY(!trained.model.automatic->usesPosition);
-        TAPCUT_BELOW(0.85, evaluateImage(unseen, {}, stored(trained), {}, 0)->scores.iou);
+        TAPCUT_BELOW(0.85, evaluateImage(unseen, {}, {stored(trained)}, 0)->scores.iou);
         const ThreadLimit limit(1);
         QCOMPARE(encodeModel(train(images, {"background", "object"}, {}).model), encodeModel(trained.model));
     }

@@ -2,12 +2,14 @@
 
 #include "core/base/mat_view.h"
 #include "core/base/parallel.h"
-#include "core/io/model_file.h"
-#include "core/learn/examples.h"
-#include "core/learn/metrics.h"
+#include "core/edit/labelling.h"
+#include "core/infer/solve.h"
+#include "core/io/models/model_file.h"
+#include "core/learn/evaluate/metrics.h"
+#include "core/learn/simulate/examples.h"
 #include "core/segment/cutout.h"
-#include "core/segment/labelling.h"
 #include "tests/support/pictures.h"
+#include "tests/support/random_energy.h"
 #include "tests/support/suite.h"
 
 using namespace tapcut;
@@ -16,12 +18,8 @@ using namespace tapcut::test;
 class SegmentTest : public QObject {
     Q_OBJECT
 
-    static Segmenter segmenterFor(const cv::Mat3b& image, const char* model = "default") {
-        return {std::make_shared<Pyramid>(image), loadModel(model)};
-    }
-
     static cv::Mat1b maskOf(const cv::Mat3b& image, const Prompts& prompts, const char* model = "default") {
-        return segmenterFor(image, model).segment(prompts, {}).wholeMask();
+        return labelled(image, prompts, model).labels * 255;
     }
 
 private slots:
@@ -41,43 +39,56 @@ private slots:
         for (const cv::Size size : {cv::Size(200, 150), {1000, 800}}) {
             const Picture picture = creature(2, size);
             for (const char* model : {"default", "grabcut"}) {
-                Segmenter segmenter = segmenterFor(picture.image, model);
-                const cv::Mat1b mask =
-                    segmenter.segment({.clicks = {{picture.centre, kBackground}}, .box = picture.box}, {})
-                        .wholeMask();
-                QVERIFY(same(asMat(GridCut().solve(segmenter.wholeEnergy())) * 255, mask));
-                QCOMPARE(mask(picture.centre), 0);
+                for (const Prompts& prompts :
+                     {Prompts{picture.box}, Prompts{picture.box, clickAt(picture.centre, kBackground)}}) {
+                    const Labelling result = labelled(picture.image, prompts, model, {.energy = true});
+                    QVERIFY(same(cv::Mat1b(asMat(solve(*result.energy, {}, false).labels)), result.labels));
+                    QCOMPARE(result.labels(picture.centre), 2 - prompts.size());
+                }
             }
+        }
+    }
+
+    void anyLabellingCanBeHeld() {
+        for (int seed = 0; seed < 20; ++seed) {
+            BinaryEnergy energy = randomBinaryEnergy(23, 17, 4, 3, seed);
+            for (Plane<float>& weights : energy.weights)
+                std::ranges::transform(weights, weights.begin(),
+                                       [](float weight) { return std::abs(weight); });
+            const cv::Mat1b labels = randomRegions({23, 17}, seed) / 255;
+            hold(energy, labels, 1);
+            QVERIFY(same(asMat(GridCut().solve(energy)), labels));
         }
     }
 
     void grabCutMarksCost450() {
         const Picture picture = creature(3);
-        Segmenter segmenter = segmenterFor(picture.image, "grabcut");
-        segmenter.update({.clicks = {{picture.centre}}, .box = picture.box}, {});
-        QCOMPARE(segmenter.wholeEnergy().bias(picture.centre.x, picture.centre.y), 450);
-        QCOMPARE(segmenter.wholeEnergy().bias(0, 0), -450);
+        const BinaryEnergy energy = foldToBinary(
+            *labelled(picture.image, {picture.box, clickAt(picture.centre)}, "grabcut", {.energy = true})
+                 .energy);
+        QCOMPARE(energy.bias(picture.centre.x, picture.centre.y), 450);
+        QCOMPARE(energy.bias(0, 0), -450);
     }
 
-    void theMaskDependsOnNeitherHistoryNorThreads() {
+    void theMaskDependsOnNeitherHistoryNorThreadsNorExtras() {
         const Picture picture = creature(4, {400, 300});
         for (const char* model : {"default", "grabcut"}) {
-            Segmenter used = segmenterFor(picture.image, model);
-            used.update({.clicks = {{{9, 9}}}}, {.probability = true});
-            used.update({.box = cv::Rect(5, 5, 90, 90)}, {});
-            const cv::Mat1b mask = used.update({.box = picture.box}, {}).wholeMask();
+            Segmenter used(std::make_shared<Image>(picture.image), loadModel(model));
+            used.segment({clickAt({9, 9})}, {.map = Request::Map::Live});
+            used.segment({cv::Rect(5, 5, 90, 90)}, {.draft = true});
+            const RunMask mask = used.segment({picture.box}, {.map = Request::Map::Exact}).mask;
             const ThreadLimit limit(1);
-            QVERIFY(same(mask, maskOf(picture.image, {.box = picture.box}, model)));
+            QVERIFY(mask == RunMask(maskOf(picture.image, {picture.box}, model)));
         }
     }
 
     void aCorrectionTakesEffectAndLeavesDistantPartsAlone() {
         Picture picture = creature(5, {400, 300});
         cv::addWeighted(picture.image, 0.25, creature(6, {400, 300}).image, 0.2, 60, picture.image);
-        const cv::Mat1b before = maskOf(picture.image, {.box = picture.box});
+        const cv::Mat1b before = maskOf(picture.image, {picture.box});
         const cv::Point click = picture.box.tl() + cv::Point(8, 8);
         QCOMPARE(before(click), 0);
-        const cv::Mat1b after = maskOf(picture.image, {.clicks = {{click}}, .box = picture.box});
+        const cv::Mat1b after = maskOf(picture.image, {picture.box, clickAt(click)});
         QCOMPARE(after(click), 255);
         cv::Mat1b changed = before != after;
         cv::circle(changed, click, 130, 0, cv::FILLED);
@@ -90,53 +101,58 @@ private slots:
         cv::Mat1b shape(flat.size(), 0);
         fillPolygon(shape, bounds(shape), polygon, 1);
         for (const char* model : {"default", "grabcut"}) {
-            TAPCUT_BELOW(0.7, iou(maskOf(flat, {.polygon = polygon}, model), shape));
-            TAPCUT_BELOW(0.3 * 80 * 60,
-                         cv::countNonZero(maskOf(flat, {.box = cv::Rect(40, 30, 80, 60)}, model)));
+            TAPCUT_BELOW(0.7, iou(maskOf(flat, {polygon}, model), shape));
+            TAPCUT_BELOW(0.3 * 80 * 60, cv::countNonZero(maskOf(flat, {cv::Rect(40, 30, 80, 60)}, model)));
         }
     }
 
     void degenerateInputsGiveMasks() {
         const Picture picture = creature(7);
         for (const char* model : {"default", "grabcut"}) {
-            TAPCUT_BELOW(0.9,
-                         iou(maskOf(picture.image, {.box = bounds(picture.image)}, model), picture.truth));
-            QCOMPARE(
-                cv::countNonZero(maskOf(picture.image, {.clicks = {{picture.centre, kBackground}}}, model)),
-                0);
-            for (const cv::Size size : {cv::Size(1, 1), {2, 2}, {300, 1}, {3, 400}}) {
+            TAPCUT_BELOW(0.9, iou(maskOf(picture.image, {bounds(picture.image)}, model), picture.truth));
+            QCOMPARE(cv::countNonZero(maskOf(picture.image, {clickAt(picture.centre, kBackground)}, model)),
+                     0);
+            for (const cv::Size size : {cv::Size(1, 1), {2, 2}, {300, 1}, {3, 400}, {1, 70000}, {70000, 2}}) {
                 const cv::Mat3b sliver(size, cv::Vec3b(1, 2, 3));
-                QCOMPARE(maskOf(sliver, {.clicks = {{{0, 0}}}}, model)(0, 0), 255);
-                QVERIFY(maskOf(sliver, {.box = cv::Rect(0, 0, 1, 1)}, model).size() == size);
-                QVERIFY(maskOf(sliver, {.polygon = {{0, 0}, {1, 0}, {1, 1}}}, model).size() == size);
+                QCOMPARE(maskOf(sliver, {clickAt({0, 0})}, model)(0, 0), 255);
+                QVERIFY(maskOf(sliver, {cv::Rect(0, 0, 1, 1)}, model).size() == size);
+                QVERIFY(maskOf(sliver, {Vertices{{0, 0}, {1, 0}, {1, 1}}}, model).size() == size);
             }
+        }
+    }
+
+    void aBoxOnAVeryLongImageGivesAMask() {
+        cv::Mat3b column(1'000'000, 1, cv::Vec3b(30, 30, 30));
+        column.rowRange(400'000, 600'000) = cv::Vec3b(40, 90, 220);
+        for (const char* model : {"default", "grabcut"}) {
+            const cv::Rect found =
+                cv::boundingRect(maskOf(column, {cv::Rect(0, 350'000, 1, 300'000)}, model));
+            TAPCUT_BELOW(std::abs(found.y - 400'000) + std::abs(found.height - 200'000), 20'000);
         }
     }
 
     void promptsThatDoNotFitAreRefused() {
         const cv::Mat3b image = creature(1).image;
-        TAPCUT_CONTAINS(errorOf([&] { maskOf(image, {.box = cv::Rect(300, 0, 9, 9)}); }),
+        TAPCUT_CONTAINS(errorOf([&] { maskOf(image, {cv::Rect(300, 0, 9, 9)}); }),
                         "outside the 200x150 image");
-        TAPCUT_CONTAINS(errorOf([&] { maskOf(image, {.clicks = {{{-1, 0}}}}); }), "outside");
-        TAPCUT_CONTAINS(errorOf([&] { maskOf(image, {.marks = cv::Mat1b(9, 9, kUnmarked)}); }), "9x9");
+        TAPCUT_CONTAINS(errorOf([&] { maskOf(image, {Vertices{{-9, 0}, {-5, 0}, {-5, 5}}}); }), "outside");
     }
 
     void aLargeImageKeepsItsBoundaryAndAMarkedWire() {
         Picture picture = creature(8, {2400, 1800});
-        Prompts prompts{.marks = cv::Mat1b(picture.truth.size(), kUnmarked), .box = picture.box};
+
         const cv::Point tip(picture.centre.x, 20);
         cv::line(picture.image, picture.centre, tip, {50, 70, 180}, 3);
         cv::line(picture.truth, picture.centre, tip, 1, 3);
-        cv::line(prompts.marks, picture.centre, tip, kObject, 1);
-        const cv::Mat1b mask = maskOf(picture.image, prompts);
+        const Stroke wire{.points = {picture.centre, tip}};
+        const cv::Mat1b mask = maskOf(picture.image, {picture.box, wire});
         TAPCUT_BELOW(0.93, boundaryAccuracy(mask, picture.truth));
-        QCOMPARE(cv::countNonZero((prompts.marks == kObject) & ~mask), 0);
+        QVERIFY(wire.pixels(mask.size()).without(RunMask(mask)).empty());
     }
 
     void grabCutEnlargesItsCutToTheTrueBoundary() {
         const Picture picture = creature(8, {2400, 1800});
-        const Labelling result =
-            labelImage(picture.image, loadModel("grabcut"), {{{.box = picture.box}}}, {}, true);
+        const Labelling result = labelled(picture.image, {picture.box}, "grabcut", {.energy = true});
         TAPCUT_BELOW(0.98, boundaryAccuracy(result.labels, picture.truth));
         QVERIFY(same(cv::Mat1b(asMat(solve(*result.energy, {}, false).labels)), result.labels));
     }
@@ -149,8 +165,7 @@ private slots:
             cv::circle(image, centre, 12, cv::Scalar(label == 1, label == 2, label == 3) * 255, cv::FILLED);
             cv::circle(marks, centre, 4, label, cv::FILLED);
         }
-        const cv::Mat1b labels =
-            labelImage(image, loadModel("default"), {{{.marks = marks}}}, {}, false).labels;
+        const cv::Mat1b labels = labelled(image, {Marks::of(marks)}).labels;
         for (const int label : {1, 2, 3}) QCOMPARE(labels(5, 100 * label - 50), label);
     }
 
@@ -166,13 +181,14 @@ private slots:
                 const cv::Rect stroke(picture.centre.x - size.width / 8, y, size.width / 4, 3);
                 picture.truth(stroke).copyTo(marks(stroke));
             }
-            const Labelling result = labelImage(picture.image, loadModel(model), {{{.marks = marks}}},
-                                                {.probability = true}, false);
+            const Labelling result =
+                labelled(picture.image, {Marks::of(marks)}, model, {.map = Request::Map::Exact});
             TAPCUT_BELOW(0.97, pixelAccuracy(result.labels, picture.truth));
-            TAPCUT_BELOW(
-                cv::norm(result.probability.at(0) + result.probability.at(1) + result.probability.at(5) - 1,
-                         cv::NORM_INF),
-                1e-3);
+            TAPCUT_BELOW(cv::norm(result.probability.over(0, bounds(marks)) +
+                                      result.probability.over(1, bounds(marks)) +
+                                      result.probability.over(5, bounds(marks)) - 1,
+                                  cv::NORM_INF),
+                         1e-3);
         }
     }
 

@@ -5,8 +5,9 @@
 #include <opencv2/imgproc.hpp>
 
 #include "core/base/mat_view.h"
-#include "core/io/images.h"
-#include "core/learn/examples.h"
+#include "core/io/images/decode.h"
+#include "core/io/images/encode.h"
+#include "core/io/models/model_file.h"
 
 namespace tapcut::test {
 namespace {
@@ -39,6 +40,14 @@ Picture creature(int seed, cv::Size size) {
     return picture;
 }
 
+Picture camouflaged(int seed, cv::Size size) {
+    Picture picture = creature(seed, size);
+    cv::Mat3b other;
+    cv::flip(creature(seed + 1, size).image, other, -1);
+    cv::addWeighted(picture.image, 0.25, other, 0.2, 60, picture.image);
+    return picture;
+}
+
 cv::Mat1b randomRegions(cv::Size size, int seed) {
     cv::Mat1f field(7, 9);
     randomStream(2, seed).fill(field, cv::RNG::UNIFORM, 0, 1);
@@ -49,10 +58,15 @@ cv::Mat1b randomRegions(cv::Size size, int seed) {
 Path Scratch::dataset(const Path& name, int count, int firstSeed) const {
     for (int seed = firstSeed; seed < firstSeed + count; ++seed) {
         const Picture picture = creature(seed);
-        writePng(*this / name / "images" / text(seed, ".png"), colourImage(picture.image));
+        writePng(*this / name / "images" / text(seed, ".png"), rasterOf(picture.image));
         writePng(*this / name / "masks" / text(seed, ".png"), maskImage(picture.truth));
     }
     return *this / name;
+}
+
+Labelling labelled(const cv::Mat3b& image, const Prompts& prompts, const std::string& model,
+                   const JobRunner::Extras& extras) {
+    return labelImage(image, {loadModel(model)}, {{prompts}}, extras);
 }
 
 Dataset opened(const Path& source) {
@@ -80,8 +94,8 @@ void writeTiff(const Path& path, const std::vector<cv::Mat>& pages, const char* 
 }
 
 cv::Mat1b readPlane(const Path& path) {
-    const QImage image(toQString(path));
-    return image.depth() == 8 ? cv::Mat1b(asMat(image, CV_8U).clone()) : cv::Mat1b();
+    const Raster raster = isThere(path) ? decode(path) : Raster();
+    return raster.samples.type() == CV_8U ? raster.samples.clone() : cv::Mat();
 }
 
 bool same(const cv::Mat& a, const cv::Mat& b) {

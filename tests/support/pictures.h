@@ -4,7 +4,10 @@
 #include <QTemporaryDir>
 #include <opencv2/core.hpp>
 
-#include "core/io/dataset.h"
+#include "core/base/random.h"
+#include "core/edit/labelling.h"
+#include "core/io/datasets/export.h"
+#include "ui/qt_bridge.h"
 
 namespace tapcut::test {
 
@@ -17,6 +20,9 @@ struct Picture {
 
 /// A reddish four-legged shape on a mottled green ground, in a place that depends on the seed.
 Picture creature(int seed, cv::Size size = {200, 150});
+
+/// One that is so faint among others like it that prompts go wrong, and need correcting.
+Picture camouflaged(int seed, cv::Size size = {200, 150});
 
 /// Smooth random regions: several parts, with holes. 0 and 255.
 cv::Mat1b randomRegions(cv::Size size, int seed);
@@ -32,6 +38,14 @@ public:
 private:
     QTemporaryDir folder_;
 };
+
+inline Raster rasterOf(const cv::Mat& samples) {
+    return {samples};
+}
+
+/// What `segment` makes of one object's prompts.
+Labelling labelled(const cv::Mat3b& image, const Prompts& prompts, const std::string& model = "default",
+                   const JobRunner::Extras& extras = {});
 
 /// Throws all that is wrong with it.
 Dataset opened(const Path& source);

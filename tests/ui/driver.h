@@ -16,10 +16,24 @@ public:
         window.resize(1200, 760);
         window.show();
         focus();
-        if (!path.empty()) window.open(toQString(path));
+        if (!path.empty()) open(path);
     }
 
-    Document& document() { return *window.workspace().document(); }
+    void open(const Path& path) {
+        window.open(toQString(path));
+        arrive();
+    }
+
+    /// Waits until the masks are solved and saved.
+    void settle() {
+        await([&] {
+            return window.workspace().settle() && (window.workspace().image() == nullptr || !solver().busy());
+        });
+    }
+
+    const Path& path() { return window.workspace().image()->path(); }
+
+    Editor& editor() { return *window.workspace().editor(); }
     LiveSolver& solver() { return window.workspace().image()->solver(); }
     QString banner() const { return window.findChild<Banner*>()->message(); }
 
@@ -46,9 +60,13 @@ public:
     void key(int key, Qt::KeyboardModifiers modifiers = {}) {
         focus();
         QTest::keyClick(canvas, static_cast<Qt::Key>(key), modifiers);
+        arrive();
     }
 
-    void trigger(const char* action) const { window.findChild<QAction*>(action)->trigger(); }
+    void trigger(const char* action) {
+        window.findChild<QAction*>(action)->trigger();
+        arrive();
+    }
 
     /// Acts on the next modal dialog, as long as `timer` lives.
     static void whenDialogOpens(QTimer& timer, const std::function<void(QDialog*)>& act) {
@@ -73,14 +91,24 @@ public:
 
     /// Every pixel's class, once the solver has caught up.
     cv::Mat1b classes() {
-        solver().finish();
-        return classPlane(document().annotation());
+        settle();
+        return classPlane(editor().annotation());
     }
 
     MainWindow window;
     Canvas* canvas = window.findChild<Canvas*>();
 
 private:
+    static void await(const std::function<bool()>& ready) {
+        QTimer heartbeat;
+        heartbeat.start(1);
+        while (!ready()) QCoreApplication::processEvents(QEventLoop::WaitForMoreEvents);
+    }
+
+    void arrive() {
+        await([&] { return !window.workspace().navigating(); });
+    }
+
     void focus() {
         window.activateWindow();
         QVERIFY(QTest::qWaitForWindowActive(&window));

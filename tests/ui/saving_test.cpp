@@ -1,11 +1,14 @@
 #include <sys/resource.h>
 
+#include <QLockFile>
+#include <QMessageBox>
 #include <QProcess>
 #include <QRandomGenerator>
 #include <csignal>
 #include <cstdio>
 
-#include "core/io/images.h"
+#include "core/io/images/decode.h"
+#include "core/io/images/encode.h"
 #include "tests/support/pictures.h"
 #include "tests/support/suite.h"
 #include "tests/ui/driver.h"
@@ -33,7 +36,7 @@ private slots:
         writeFile(annotationPathOf(image_), "{\"format\": \"tapcut-anno");
         AnnotationStore store(image_);
         QVERIFY(store.load({200, 150}).objects.empty());
-        TAPCUT_CONTAINS(store.notice(), "is damaged");
+        TAPCUT_CONTAINS(store.notice().c_str(), "is damaged");
         QVERIFY(store.save(withObject("new")));
         QCOMPARE(readFile(image_.string() + ".tapcut.kept-1"), "{\"format\": \"tapcut-anno");
         QCOMPARE(savedName(), "new");
@@ -45,11 +48,13 @@ private slots:
         first.load({200, 150});
         second.load({200, 150});
         QVERIFY(first.save(withObject("first", "cat")));
-        QVERIFY(second.changedElsewhere() && !first.changedElsewhere());
+        AnnotationStore third(image_);
+        third.load({200, 150});
+        QVERIFY(third.differsFrom(second) && !third.differsFrom(first));
         QVERIFY(second.save(withObject("second", "dog")));
-        TAPCUT_CONTAINS(second.notice(), "kept-1");
+        TAPCUT_CONTAINS(second.notice().c_str(), "kept-1");
         QCOMPARE(decodeAnnotation("", readFile(image_.string() + ".tapcut.kept-1")).objects[0].name, "first");
-        QCOMPARE(readFolderClasses(image_.parent_path()).size(), 2);
+        QCOMPARE(readFolderClasses(image_.parent_path()).classes.size(), 2);
     }
 
     void workSurvivesAFolderThatCannotBeWritten() {
@@ -58,7 +63,7 @@ private slots:
         AnnotationStore store(image_);
         store.load({200, 150});
         QVERIFY(store.save(withObject("rescued")));
-        TAPCUT_CONTAINS(store.notice(), "your work is safe");
+        TAPCUT_CONTAINS(store.notice().c_str(), "your work is safe");
         QCOMPARE(savedName(), "rescued");
         std::filesystem::remove(annotationPathOf(image_));
         QVERIFY(store.save(withObject("home")));
@@ -68,8 +73,8 @@ private slots:
     void aFullDiskLeavesTheLastGoodFileAndHoldsTheWork() {
         Driver driver(image_);
         driver.click({100, 70});
-        driver.window.workspace().settle();
-        const QByteArray good = readFile(annotationPathOf(image_));
+        driver.settle();
+        const Bytes good = readFile(annotationPathOf(image_));
         rlimit usual{};
         getrlimit(RLIMIT_FSIZE, &usual);
         const rlimit full{100, usual.rlim_max};
@@ -77,22 +82,75 @@ private slots:
         setrlimit(RLIMIT_FSIZE, &full);
         driver.click({10, 10}, Qt::RightButton);
         driver.trigger("next");
+        driver.settle();
+        const QString banner = driver.banner();
+        bool asked = false;
+        QTimer timer;
+        Driver::whenDialogOpens(timer, [&](QDialog* dialog) {
+            asked = qobject_cast<QMessageBox*>(dialog) != nullptr;
+            dialog->close();
+        });
+        const bool closed = driver.window.close();
+        const Bytes meanwhile = readFile(annotationPathOf(image_));
         setrlimit(RLIMIT_FSIZE, &usual);
-        TAPCUT_CONTAINS(driver.banner(), "not saved yet");
-        QCOMPARE(readFile(annotationPathOf(image_)), good);
-        QVERIFY(driver.document().path() == image_);
-        QTRY_COMPARE_WITH_TIMEOUT(AnnotationStore::peek(image_)->objects[0].strokes.size(), 2, 10000);
+        QVERIFY(asked && !closed);
+        TAPCUT_CONTAINS(banner, "not saved yet");
+        QCOMPARE(meanwhile, good);
+        QTRY_COMPARE_WITH_TIMEOUT(AnnotationStore::peek(image_)->objects[0].prompts.size(), 2, 10000);
+    }
+
+    void neitherOfTwoVersionsIsLost() {
+        for (const bool refugeIsNewer : {false, true}) {
+            init();
+            writeFile(annotationPathOf(image_), encodeAnnotation(withObject("beside")));
+            writeFile(refugeOf(image_), encodeAnnotation(withObject("rescued")));
+            const Path older = refugeIsNewer ? annotationPathOf(image_) : refugeOf(image_);
+            std::filesystem::last_write_time(older,
+                                             std::filesystem::last_write_time(older) - std::chrono::hours(1));
+            AnnotationStore store(image_);
+            QCOMPARE(store.load({200, 150}).objects.at(0).name, refugeIsNewer ? "rescued" : "beside");
+            QVERIFY(store.save(withObject("edited")) && !isThere(refugeOf(image_)));
+            TAPCUT_CONTAINS(store.notice().c_str(), "kept-1");
+            QCOMPARE(decodeAnnotation("", readFile(image_.string() + ".tapcut.kept-1")).objects.at(0).name,
+                     refugeIsNewer ? "beside" : "rescued");
+        }
+    }
+
+    void anOfferYieldsToWorkSavedMeanwhile() {
+        Annotation proposal = withObject("proposed");
+        proposal.doubt = 0.5;
+        AnnotationStore window(image_);
+        window.load({200, 150});
+        QVERIFY(AnnotationStore(image_).offer(proposal));
+        QVERIFY(window.save(withObject("drawn")));
+        QVERIFY(!AnnotationStore(image_).offer(proposal));
+        QCOMPARE(savedName(), "drawn");
+    }
+
+    void theWindowMovesOnWhileASolveAndASaveWait() {
+        Driver driver(image_);
+        QLockFile lock(toQString(image_.parent_path() / ".0.png.tapcut.lock"));
+        QVERIFY(lock.tryLock());
+        driver.click({100, 70});
+        const OpenImage* first = driver.window.workspace().image();
+        driver.trigger("next");
+        QCOMPARE(driver.path().filename(), "1.png");
+        QVERIFY(!first->isSaved());
+        lock.unlock();
+        QVERIFY(driver.window.close());
+        const AnnotatedObject saved = AnnotationStore::peek(image_)->objects.at(0);
+        QVERIFY(!saved.answered && saved.mask.contains({100, 70}));
     }
 
     void aDeletedClassDoesNotLendItsObjectsToANewOne() {
         Driver driver(image_);
         driver.click({100, 70});
-        const std::string old = driver.document().currentClass();
+        const std::string old = driver.editor().currentClass();
         driver.trigger("next");
-        driver.document().addClass("new");
-        driver.document().removeClass(old);
+        driver.editor().addClass("new");
+        driver.editor().removeClass(old);
         driver.trigger("previous");
-        QCOMPARE(driver.document().classOf(driver.document().items()[0]->object.classId).name, "object");
+        QCOMPARE(classOf(driver.editor().objects()[0]->classId, driver.editor().classes()).name, "object");
     }
 
     /// The victim of the next test: it paints until it is killed, and says when each stroke was made.
@@ -106,8 +164,8 @@ private slots:
             std::fflush(stdout);
             // Every other victim spends most of its time saving, so that it is killed in the act.
             for (int again = 0; qEnvironmentVariableIsSet("TAPCUT_VICTIM_SAVES") && again < 20; ++again) {
-                driver.document().setDone(again % 2 == 0);
-                driver.window.workspace().settle();
+                driver.editor().setDone(again % 2 == 0);
+                driver.settle();
             }
             QTest::qWait(60);
         }
@@ -138,15 +196,18 @@ private slots:
             for (QProcess& victim : victims) victim.kill();
             for (int index = 0; QProcess & victim : victims) {
                 victim.waitForFinished();
-                const QStringList lines = linesOf(victim.readAllStandardOutput()).filter("stroke ");
+                const QStringList lines =
+                    QString(victim.readAllStandardOutput()).split('\n').filter("stroke ");
                 const auto owed = std::ranges::count_if(lines, [&](const QString& line) {
                     return line.section(' ', 1).toLongLong() < killed - kMostLostMs;
                 });
                 AnnotationStore store(scratch / text(index++, "/images/0.png"));
                 const Annotation found = store.load({200, 150});
                 QCOMPARE(store.notice(), "");
-                QVERIFY((found.objects.empty() ? 0 : std::ssize(found.objects[0].strokes)) >= owed);
-                QVERIFY(store.save(found) && store.notice().isEmpty());
+                QVERIFY(
+                    (found.objects.empty() ? 0 : static_cast<ptrdiff_t>(found.objects[0].prompts.size())) >=
+                    owed);
+                QVERIFY(store.save(found) && store.notice().empty());
             }
         }
     }

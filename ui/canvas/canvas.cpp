@@ -23,16 +23,15 @@ Canvas::Canvas(QWidget* parent) : QWidget(parent) {
 void Canvas::setImage(OpenImage* image) {
     image_ = image;
     compositor_ = {};
+    ink_ = {};
     pressed_ = Qt::NoButton;
     if (tool_ != nullptr) tool_->reset();
     if (image == nullptr) return;
-    connect(&image->document(), &Document::changed, this, &Canvas::invalidate);
-    connect(&image->solver(), &LiveSolver::solved, this, &Canvas::invalidate);
     fit();
 }
 
 void Canvas::setTool(Tool* tool, Tool* penEraser) {
-    if (image_ != nullptr) image_->document().endGesture();
+    if (image_ != nullptr) image_->editor().endGesture();
     pressed_ = Qt::NoButton;
     tool_ = tool;
     penEraser_ = penEraser;
@@ -55,7 +54,7 @@ void Canvas::invalidate() {
 
 void Canvas::fit() {
     if (image_ == nullptr) return;
-    const QSizeF image(image_->document().size().width, image_->document().size().height);
+    const QSizeF image(image_->editor().size().width, image_->editor().size().height);
     const double zoom =
         std::min({(width() - 24) / image.width(), (height() - 24) / image.height(), kLargestZoom});
     viewport_ = {zoom, QPointF(width() - image.width() * zoom, height() - image.height() * zoom) / 2};
@@ -64,7 +63,7 @@ void Canvas::fit() {
 }
 
 void Canvas::moveView(const Viewport& viewport) {
-    const cv::Size size = image_->document().size();
+    const cv::Size size = image_->editor().size();
     viewport_ = viewport;
     viewport_.origin = {
         std::clamp(viewport.origin.x(), kKeptInView - size.width * viewport.zoom, width() - kKeptInView),
@@ -75,7 +74,7 @@ void Canvas::moveView(const Viewport& viewport) {
 
 void Canvas::zoomAbout(QPointF anchor, double factor) {
     if (image_ == nullptr) return;
-    const cv::Size size = image_->document().size();
+    const cv::Size size = image_->editor().size();
     const double zoom = std::clamp(viewport_.zoom * factor,
                                    std::min(150.0 / std::max(size.width, size.height), 0.5), kLargestZoom);
     moveView({zoom, anchor - viewport_.toImage(anchor) * zoom});
@@ -86,19 +85,18 @@ void Canvas::setScale(double scale) {
 }
 
 std::optional<cv::Point> Canvas::hoveredPixel() const {
-    if (image_ == nullptr || !cursor_ ||
-        !image_->document().pyramid()->bounds().contains(viewport_.pixelAt(*cursor_)))
+    if (image_ == nullptr || !cursor_ || !image_->editor().bounds().contains(viewport_.pixelAt(*cursor_)))
         return {};
     return viewport_.pixelAt(*cursor_);
 }
 
-std::optional<float> Canvas::hoveredValue(const cv::Mat1f& map) const {
+std::optional<float> Canvas::hoveredValue(const ProbabilityMap& map) const {
     const std::optional<cv::Point> pixel = hoveredPixel();
     if (!pixel || map.empty()) return {};
-    const cv::Rect frame = image_->solver().frame();
+    const cv::Rect frame = map.frame;
     if (!frame.contains(*pixel)) return 0;
-    return map(cvFloor((pixel->y - frame.y + 0.5) * map.rows / frame.height),
-               cvFloor((pixel->x - frame.x + 0.5) * map.cols / frame.width));
+    return map.plane(cvFloor((pixel->y - frame.y + 0.5) * map.plane.rows / frame.height),
+                     cvFloor((pixel->x - frame.x + 0.5) * map.plane.cols / frame.width));
 }
 
 void Canvas::paintEvent(QPaintEvent* event) {
@@ -106,32 +104,28 @@ void Canvas::paintEvent(QPaintEvent* event) {
     const QColor surround =
         palette().window().color().darker(palette().window().color().lightness() > 128 ? 118 : 150);
     if (image_ == nullptr) return painter.fillRect(rect(), surround);
-    const Document& document = image_->document();
+    const Editor& editor = image_->editor();
     const bool showsPrompts = !look_.overlayHidden && look_.mode != ViewMode::Cutout;
     const double ratio = devicePixelRatioF();
     if (composed_.isNull() || composed_.devicePixelRatio() != ratio) {
-        composed_ = compositor_.compose(
-            document, image_->solver(), look_, {viewport_.zoom * ratio, viewport_.origin * ratio},
-            {qCeil(width() * ratio), qCeil(height() * ratio)}, qRound(1.6 * ratio), surround.rgb());
+        composed_ = compositor_.compose(*image_, look_, {viewport_.zoom * ratio, viewport_.origin * ratio},
+                                        {qCeil(width() * ratio), qCeil(height() * ratio)},
+                                        qRound(1.6 * ratio), surround.rgb());
         composed_.setDevicePixelRatio(ratio);
         QPainter prompts(&composed_);
         prompts.setRenderHint(QPainter::Antialiasing);
-        if (showsPrompts)
-            paintStrokes(prompts, document, viewport_,
-                         viewport_.toCanvas(document.pyramid()->bounds()).toRect() & rect());
-        if (showsPrompts && document.current() != nullptr)
-            paintBoxAndPolygon(prompts, document.current()->object, viewport_);
+        if (showsPrompts) {
+            ink_.paint(prompts, editor, editor.gestureInProgress() ? tool().stroke() : nullptr, viewport_,
+                       viewport_.toCanvas(editor.bounds()).toRect() & rect());
+            paintRegions(prompts, editor, viewport_);
+        }
     }
     painter.setClipRegion(event->region());
     painter.drawImage(0, 0, composed_);
     painter.setRenderHint(QPainter::Antialiasing);
     if (!panning_ && !spaceHeld_) tool().paint(painter, pointer(), cursor_.has_value());
-    const cv::Mat1f map =
-        look_.mode == ViewMode::Doubt ? image_->solver().doubt() : image_->solver().probability();
-    if (showsPrompts && !map.empty() &&
-        (look_.mode == ViewMode::Probability || look_.mode == ViewMode::Doubt)) {
+    if (const ProbabilityMap map = mapShown(image_->solver(), look_.mode); showsPrompts && !map.empty())
         paintLegend(painter, look_.mode, rect(), hoveredValue(map));
-    }
 }
 
 bool Canvas::event(QEvent* event) {
@@ -161,7 +155,7 @@ void Canvas::resizeEvent(QResizeEvent* /*event*/) {
 }
 
 void Canvas::mousePressEvent(QMouseEvent* event) {
-    if (image_ == nullptr || pressed_ != Qt::NoButton) return;
+    if (image_ == nullptr || locked_ || pressed_ != Qt::NoButton) return;
     cursor_ = event->position();
     pressed_ = event->button();
     panning_ = pressed_ == Qt::MiddleButton || spaceHeld_;
@@ -191,7 +185,7 @@ void Canvas::mouseReleaseEvent(QMouseEvent* event) {
 }
 
 void Canvas::mouseDoubleClickEvent(QMouseEvent* event) {
-    if (image_ == nullptr) return;
+    if (image_ == nullptr || locked_) return;
     if (event->button() != Qt::LeftButton || !tool().key(Qt::Key_Return, pointer())) mousePressEvent(event);
     update();
 }
@@ -201,16 +195,16 @@ void Canvas::wheelEvent(QWheelEvent* event) {
 }
 
 void Canvas::keyPressEvent(QKeyEvent* event) {
-    if (image_ == nullptr) return;
+    if (image_ == nullptr || locked_) return;
     const int key = event->key() == Qt::Key_Enter ? Qt::Key_Return : event->key();
-    Document& document = image_->document();
+    Editor& editor = image_->editor();
     if (!event->isAutoRepeat()) holdKey(key, true);
-    if (key == Qt::Key_Escape && document.gestureInProgress()) {
-        document.cancelGesture();
+    if (key == Qt::Key_Escape && editor.gestureInProgress()) {
+        editor.cancelGesture();
         tool().reset();
         pressed_ = Qt::NoButton;
     } else if (!tool().key(key, pointer()) && (key == Qt::Key_Return || key == Qt::Key_Escape)) {
-        document.accept();
+        editor.accept();
     }
     update();
     emit statusChanged();

@@ -3,6 +3,7 @@
 #include <QWidget>
 
 #include "ui/canvas/compositor.h"
+#include "ui/canvas/ink_layer.h"
 #include "ui/document/open_image.h"
 #include "ui/tools/tool.h"
 
@@ -16,7 +17,11 @@ public:
     explicit Canvas(QWidget* parent = nullptr);
 
     void setImage(OpenImage* image);
+    /// After a change to what it shows.
+    void invalidate();
 
+    /// While another image is on its way, no edit may land on this one.
+    void setLocked(bool locked) { locked_ = locked; }
     /// `penEraser` serves a pen's other end.
     void setTool(Tool* tool, Tool* penEraser);
 
@@ -32,7 +37,7 @@ public:
 
     /// The pixel under the cursor, if the cursor is over the image.
     std::optional<cv::Point> hoveredPixel() const;
-    std::optional<float> hoveredValue(const cv::Mat1f& map) const;
+    std::optional<float> hoveredValue(const ProbabilityMap& map) const;
 
 signals:
     /// The cursor, the zoom or the tool's state.
@@ -53,9 +58,9 @@ protected:
 private:
     Tool& tool() const { return *(penErases_ ? penEraser_ : tool_); }
     Pointer pointer(Qt::MouseButton button = Qt::NoButton) const {
-        return {image_->document(), viewport_, cursor_.value_or(QPointF()), button};
+        return {image_->editor(), viewport_, cursor_.value_or(QPointF()), button};
     }
-    void invalidate();
+
     void moveView(const Viewport& viewport);
     void zoomAbout(QPointF anchor, double factor);
     void holdKey(int key, bool held);
@@ -67,9 +72,11 @@ private:
     Look look_;
     Viewport viewport_;
     Compositor compositor_;
+    InkLayer ink_;
     QImage composed_;  ///< Null when it has to be made again.
     std::optional<QPointF> cursor_;
     Qt::MouseButton pressed_ = Qt::NoButton;
+    bool locked_ = false;
     bool fitted_ = true;
     bool panning_ = false;
     bool spaceHeld_ = false;

@@ -18,16 +18,17 @@ QRgb blend(QRgb under, QRgb over, uint32_t alpha) {
 }
 
 /// Entry 0 stands for no object.
-std::vector<MaskLayer> layersOf(const Document& document) {
+std::vector<MaskLayer> layersOf(const Editor& editor) {
     std::vector<MaskLayer> layers(1);
     for (const int pass : {0, 1, 2}) {
-        for (const auto& item : document.items()) {
-            const AnnotatedObject& object = item->object;
-            const bool current = item.get() == document.current();
+        for (const auto& item : editor.objects()) {
+            const AnnotatedObject& object = *item;
+            const bool current = item.get() == editor.current();
             const int own = current ? 2 : 1;
             if ((object.inScene ? 0 : own) != pass || object.hidden || object.classId == kBackgroundClass)
                 continue;
-            layers.push_back({object.mask, document.classOf(object.classId).colour, current});
+            layers.push_back(
+                {editor.shownMask(object), classOf(object.classId, editor.classes()).colour, current});
         }
     }
     return layers;
@@ -143,12 +144,17 @@ QRgb rampColour(ViewMode mode, float value) {
     return qRgba(colour[2], colour[1], colour[0], doubt ? 255 : std::min(cvRound(1500 * value), 255));
 }
 
-void Compositor::updatePicture(const Document& document, const Look& look, const Viewport& viewport,
-                               cv::Rect shown) {
-    const auto key = std::tuple(document.pyramid(), viewport, shown, look.brightness, look.contrast);
+ProbabilityMap mapShown(const LiveSolver& solver, ViewMode mode) {
+    if (mode == ViewMode::Doubt) return solver.doubt();
+    return mode == ViewMode::Probability ? solver.probability() : ProbabilityMap();
+}
+
+void Compositor::updatePicture(const std::shared_ptr<const Image>& image, const Look& look,
+                               const Viewport& viewport, cv::Rect shown) {
+    const auto key = std::tuple(image, viewport, shown, look.brightness, look.contrast);
     if (key == pictureKey_) return;
     pictureKey_ = key;
-    const std::vector<cv::Mat3b>& levels = document.pyramid()->levels();
+    const std::vector<cv::Mat3b>& levels = image->levels();
     const int level =
         std::clamp(cvFloor(-std::log2(viewport.zoom) + 0.3), 0, static_cast<int>(levels.size()) - 1);
     picture_ = onScreen(levels[level], cv::Rect({}, levels[level].size() * (1 << level)), viewport, shown,
@@ -162,12 +168,11 @@ void Compositor::updatePicture(const Document& document, const Look& look, const
     cv::LUT(picture_, table, picture_);
 }
 
-QImage Compositor::compose(const Document& document, const LiveSolver& solver, const Look& look,
-                           const Viewport& viewport, QSize size, int line, QRgb surround) {
-    const std::vector<MaskLayer> layers = layersOf(document);
-    cv::Mat1f map;
-    if (look.mode == ViewMode::Probability) map = solver.probability();
-    if (look.mode == ViewMode::Doubt) map = solver.doubt();
+QImage Compositor::compose(const OpenImage& open, const Look& look, const Viewport& viewport, QSize size,
+                           int line, QRgb surround) {
+    const Editor& editor = open.editor();
+    const std::vector<MaskLayer> layers = layersOf(editor);
+    const auto [frame, map] = mapShown(open.solver(), look.mode);
     const decltype(composedKey_) key(layers, map.data, look, viewport, size, surround);
     if (key == composedKey_) return composed_;
     composedKey_ = key;
@@ -175,11 +180,12 @@ QImage Compositor::compose(const Document& document, const LiveSolver& solver, c
 
     QImage& result = composed_ = QImage(size, QImage::Format_RGB32);
     result.fill(surround);
-    const QRectF whole = viewport.toCanvas(document.pyramid()->bounds()) & QRectF(QPointF(), size);
+    const QRectF whole = viewport.toCanvas(editor.bounds()) & QRectF(QPointF(), size);
     const cv::Rect shown(cv::Point(qRound(whole.left()), qRound(whole.top())),
                          cv::Point(qRound(whole.right()), qRound(whole.bottom())));
-    if (shown.empty()) return result;
-    updatePicture(document, look, viewport, shown);
+    // Far less than a pixel across, an image may be too long for the warp.
+    if (shown.empty() || std::min(whole.width(), whole.height()) < 0.25) return result;
+    updatePicture(open.image(), look, viewport, shown);
     const cv::Mat target =
         cv::Mat(size.height(), size.width(), CV_8UC4, result.bits(), result.bytesPerLine())(shown);
     cv::cvtColor(picture_, target, cv::COLOR_BGR2BGRA);
@@ -191,9 +197,8 @@ QImage Compositor::compose(const Document& document, const LiveSolver& solver, c
         if (layers.size() > 1) drawCutout(picture_, indices != 0, 6 * line, screen);
         return result;
     }
-    drawOverlays(layers, indices,
-                 map.empty() ? cv::Mat1b() : mapOnScreen(map, solver.frame(), viewport, shown), look, line,
-                 screen);
+    drawOverlays(layers, indices, map.empty() ? cv::Mat1b() : mapOnScreen(map, frame, viewport, shown), look,
+                 line, screen);
     return result;
 }
 

@@ -4,7 +4,7 @@
 #include <QImage>
 
 #include "ui/canvas/viewport.h"
-#include "ui/document/live_solver.h"
+#include "ui/document/open_image.h"
 
 namespace tapcut {
 
@@ -23,6 +23,9 @@ struct Look {
 /// The overlay for a value from 0 to 1 in the probability or the doubt view, with its own transparency.
 QRgb rampColour(ViewMode mode, float value);
 
+/// Empty in the views that show none.
+ProbabilityMap mapShown(const LiveSolver& solver, ViewMode mode);
+
 struct MaskLayer {
     RunMask mask;
     QRgb colour = 0;
@@ -34,14 +37,15 @@ struct MaskLayer {
 class Compositor {
 public:
     /// `viewport` and `size` are in device pixels; `line` is an outline's width in them.
-    QImage compose(const Document& document, const LiveSolver& solver, const Look& look,
-                   const Viewport& viewport, QSize size, int line, QRgb surround);
+    QImage compose(const OpenImage& open, const Look& look, const Viewport& viewport, QSize size, int line,
+                   QRgb surround);
 
 private:
-    void updatePicture(const Document& document, const Look& look, const Viewport& viewport, cv::Rect shown);
+    void updatePicture(const std::shared_ptr<const Image>& image, const Look& look, const Viewport& viewport,
+                       cv::Rect shown);
 
     cv::Mat3b picture_;  ///< The visible part of the image, which changes only with the view.
-    std::tuple<std::shared_ptr<const Pyramid>, Viewport, cv::Rect, double, double> pictureKey_;
+    std::tuple<std::shared_ptr<const Image>, Viewport, cv::Rect, double, double> pictureKey_;
 
     QImage composed_;  ///< More ink leaves it as it is, so that the solver gets the processor.
     std::tuple<std::vector<MaskLayer>, const void*, Look, Viewport, QSize, QRgb> composedKey_;

@@ -3,70 +3,27 @@
 #include <QPainterPath>
 
 namespace tapcut {
-namespace {
-
-void paintStroke(QPainter& painter, const Stroke& stroke, const Viewport& viewport, const QColor& colour,
-                 double extra) {
-    QPolygonF line;
-    for (const cv::Point point : stroke.points)
-        line << viewport.toCanvas(QPointF(point.x + 0.5, point.y + 0.5));
-    painter.setPen(QPen(colour, std::max(stroke.size * viewport.zoom, 2.0) + extra, Qt::SolidLine,
-                        stroke.size == 1 ? Qt::SquareCap : Qt::RoundCap, Qt::RoundJoin));
-    painter.drawPoint(line.front());
-    painter.drawPolyline(line);
-}
-
-}  // namespace
-
-void paintStrokes(QPainter& painter, const Document& document, const Viewport& viewport, QRect area) {
-    const double ratio = painter.device()->devicePixelRatioF();
-    for (const auto& item : document.items()) {
-        const AnnotatedObject& object = item->object;
-        if (!(document.sceneMode() ? object.inScene : item.get() == document.current()) || object.hidden)
-            continue;
-        QRect inked;
-        for (const Stroke& stroke : object.strokes) {
-            if (stroke.kind == Stroke::Kind::Mark)
-                inked |= viewport.toCanvas(stroke.bounds()).toAlignedRect().adjusted(-3, -3, 3, 3);
-        }
-        inked &= area;
-        if (inked.isEmpty()) continue;
-        // A layer of its own lets the eraser take ink away.
-        QImage layer(inked.size() * ratio, QImage::Format_ARGB32_Premultiplied);
-        layer.setDevicePixelRatio(ratio);
-        layer.fill(0);
-        QPainter ink(&layer);
-        ink.setRenderHint(QPainter::Antialiasing);
-        ink.translate(-inked.topLeft());
-        for (const Stroke& stroke : object.strokes) {
-            if (stroke.kind == Stroke::Kind::Fix) continue;
-            QColor colour =
-                stroke.label == kObject && object.classId != kBackgroundClass ? kObjectInk : kBackgroundInk;
-            if (object.inScene) colour = QColor(document.classOf(object.classId).colour);
-            ink.setCompositionMode(stroke.kind == Stroke::Kind::Erase ? QPainter::CompositionMode_Clear
-                                                                      : QPainter::CompositionMode_SourceOver);
-            if (stroke.kind == Stroke::Kind::Mark)
-                paintStroke(ink, stroke, viewport, colour.darker(220), 1.5);
-            paintStroke(ink, stroke, viewport, colour, 0);
-        }
-        ink.end();
-        painter.setOpacity(0.85);
-        painter.drawImage(inked.topLeft(), layer);
-        painter.setOpacity(1);
-    }
-}
 
 void paintGuide(QPainter& painter, const QPainterPath& path, const QColor& colour) {
     painter.strokePath(path, QPen(QColor(0, 0, 0, 150), 3));
     painter.strokePath(path, QPen(colour, 1.3));
 }
 
-void paintBoxAndPolygon(QPainter& painter, const AnnotatedObject& object, const Viewport& viewport) {
+void paintRegions(QPainter& painter, const Editor& editor, const Viewport& viewport) {
     QPainterPath path;
-    if (object.box) path.addRect(viewport.toCanvas(*object.box));
-    QPolygonF polygon;
-    for (const cv::Point2f point : object.polygon) polygon << viewport.toCanvas(point);
-    if (!polygon.empty()) path.addPolygon(polygon << polygon.front());
+    const auto addLine = [&](const Vertices& points) {
+        QPolygonF line;
+        for (const cv::Point2f point : points) line << viewport.toCanvas(point);
+        path.addPolygon(line);
+    };
+    addLine(editor.sketch());
+    if (const AnnotatedObject* object = editor.current()) {
+        if (const auto* box = object->prompts.find<BoundingBox>()) path.addRect(viewport.toCanvas(*box));
+        if (const auto* polygon = object->prompts.find<Vertices>()) {
+            addLine(*polygon);
+            path.closeSubpath();
+        }
+    }
     paintGuide(painter, path, kObjectInk);
 }
 

@@ -10,8 +10,8 @@ namespace tapcut {
 inline const QColor kObjectInk(0xff, 0x8a, 0x1e);
 inline const QColor kBackgroundInk(0x2a, 0x7f, 0xff);
 
-void paintStrokes(QPainter& painter, const Document& document, const Viewport& viewport, QRect area);
-void paintBoxAndPolygon(QPainter& painter, const AnnotatedObject& object, const Viewport& viewport);
+/// The current object's box and polygon, and the polygon that is not closed yet.
+void paintRegions(QPainter& painter, const Editor& editor, const Viewport& viewport);
 
 /// A light line on a dark one, which shows on any image.
 void paintGuide(QPainter& painter, const QPainterPath& path, const QColor& colour = Qt::white);

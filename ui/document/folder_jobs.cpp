@@ -1,12 +1,14 @@
 #include "ui/document/folder_jobs.h"
 
+#include <QDateTime>
+#include <QStandardPaths>
 #include <mutex>
 
 #include "core/base/parallel.h"
-#include "core/io/images.h"
-#include "core/io/model_file.h"
-#include "core/segment/labelling.h"
-#include "ui/document/annotation_store.h"
+#include "core/edit/proposal.h"
+#include "core/io/datasets/annotation_store.h"
+#include "core/io/images/decode.h"
+#include "core/io/models/model_file.h"
 
 namespace tapcut {
 namespace {
@@ -18,19 +20,13 @@ Scores scoreOn(const std::vector<LabelledImage>& images, const std::optional<Sim
                const std::shared_ptr<const Model>& model, Cancel cancel) {
     std::vector<std::optional<Evaluation>> results(images.size());
     parallelFor(static_cast<int>(images.size()), [&](int index) {
-        if (!cancel.requested()) results[index] = evaluateImage(images[index], simulation, model, {}, index);
+        if (!cancel.requested()) results[index] = evaluateImage(images[index], simulation, {model}, index);
     });
     std::vector<Scores> all;
     for (const std::optional<Evaluation>& result : results) {
         if (result) all.push_back(result->scores);
     }
     return meanOf(all);
-}
-
-bool isUntouched(const Path& image) {
-    if (!isThere(newestAnnotationOf(image))) return true;
-    const std::optional<Annotation> annotation = AnnotationStore::peek(image);
-    return annotation && (annotation->doubt || (annotation->objects.empty() && !annotation->done));
 }
 
 /// `make` returns nothing for an image that it has no annotation for.
@@ -44,16 +40,16 @@ FolderOutcome annotateUntouched(const std::vector<Path>& images, const Watchers&
         const Path& image = images[index];
         Problems problems;
         std::optional<Annotation> annotation;
-        const bool untouched = isUntouched(image);
-        if (untouched) collect(problems, [&] { annotation = make(image); });
+        bool untouched = !AnnotationStore::holdsWork(image);
+        if (untouched) {
+            const MemoryShare share = shareMemoryFor(image, kBytesToSegment);
+            collect(problems, [&] { annotation = naming(image, [&] { return make(image); }); });
+        }
         const std::lock_guard lock(mutex);  // The folder has one list of classes.
         if (annotation) {
             collect(problems, [&] {
-                AnnotationStore store(image);
-                std::vector<ObjectClass> classes = store.load(annotation->size).classes;
-                shareClasses(*annotation, classes);
-                if (!store.save(*annotation)) throw Error(store.notice().toStdString());
-                ++outcome.written;
+                untouched = AnnotationStore(image).offer(*annotation);
+                outcome.written += untouched ? 1 : 0;
             });
         }
         outcome.passedOver += untouched ? 0 : 1;
@@ -61,6 +57,36 @@ FolderOutcome annotateUntouched(const std::vector<Path>& images, const Watchers&
         watchers.progress("annotating", static_cast<double>(++done) / static_cast<double>(images.size()));
     });
     return outcome;
+}
+
+/// The folder gains the data set's classes, used or not, and what its file says of them and of itself.
+void adoptImportedClasses(const Path& folder, const Catalog& catalog, Problems& problems) {
+    FolderClasses shared = readFolderClasses(folder);
+    if (shared.record.empty()) shared.record = catalog.record;
+    const bool allFit = shared.classes.size() + catalog.classes.size() <= kMostClasses;
+    if (!allFit)
+        problems.push_back(text("A folder holds up to ", kMostClasses,
+                                " classes, so only those that its images use were added."));
+    for (const ObjectClass& one : catalog.classes) {
+        if (!allFit && std::ranges::count(shared.classes, one.name, &ObjectClass::name) == 0) continue;
+        if (ObjectClass& own = classNamed(one.name, shared.classes); own.record.empty())
+            own.record = one.record;
+    }
+    writeFolderClasses(folder, shared);
+}
+
+/// Beside the images if that can be written, and else in the user's own data folder.
+Path saveModel(const Model& model, const Path& folder) {
+    const std::string name =
+        QDateTime::currentDateTime().toString("yyyyMMdd-HHmmss'.tapcut-model'").toStdString();
+    const Bytes bytes = encodeModel(model);
+    Problems problems;
+    if (!folder.empty()) collect(problems, [&] { writeFile(folder / name, bytes); });
+    if (!folder.empty() && problems.empty()) return folder / name;
+    Path path = Path(QStandardPaths::writableLocation(QStandardPaths::GenericDataLocation).toStdString()) /
+                "tapcut" / "models" / name;
+    writeFile(path, bytes);
+    return path;
 }
 
 }  // namespace
@@ -76,8 +102,10 @@ TrainingOutcome trainAndScore(const TrainingPlan& plan, const Watchers& watchers
     throwIfAny(problems);
     std::vector<LabelledImage> images;
     std::vector<LabelledImage> heldOut;
+    int finished = 0;
     for (LabelledImage& image : loadForTraining(datasets, false)) {
-        const bool fifth = (images.size() + heldOut.size()) % 5 == 4 && heldOut.size() < kMostHeldOut;
+        // An unfinished image cannot tell a wrong object from one that is not drawn yet.
+        const bool fifth = !image.unfinished && ++finished % 5 == 0 && heldOut.size() < kMostHeldOut;
         (fifth ? heldOut : images).push_back(std::move(image));
     }
     const std::shared_ptr<const Model> standard = loadModel("default");
@@ -87,6 +115,7 @@ TrainingOutcome trainAndScore(const TrainingPlan& plan, const Watchers& watchers
     TrainingOutcome outcome{train(images, datasets[0].catalog().classNames(), training).model,
                             static_cast<int>(images.size()), static_cast<int>(heldOut.size())};
     if (watchers.cancel.requested()) return outcome;
+    outcome.file = saveModel(outcome.model, plan.home);
     watchers.progress("scoring", 0.98);
     outcome.scores = scoreOn(heldOut, plan.simulation, completed(outcome.model), watchers.cancel);
     outcome.defaultScores =
@@ -96,31 +125,8 @@ TrainingOutcome trainAndScore(const TrainingPlan& plan, const Watchers& watchers
 
 FolderOutcome proposeMasks(const std::vector<Path>& images, const std::shared_ptr<const Model>& model,
                            bool asScene, const Watchers& watchers) {
-    const std::vector<std::string>& names = model->automatic->classes;
-    std::vector<ObjectClass> classes;
-    for (size_t index = 1; index < names.size(); ++index) classes.push_back(newClass(names[index], classes));
-    return annotateUntouched(images, watchers, [&](const Path& image) {
-        const Labelling result =
-            labelImage(readImage(image), model, {{}},
-                       {.solver = {.iterations = 30, .tolerance = 1e-2F}, .probability = true}, false);
-        Annotation annotation{result.labels.size(), classes,
-                              objectsOfPlane(result.labels, classes, !asScene)};
-        int64_t largest = 0;
-        for (AnnotatedObject& object : annotation.objects) {
-            object.inScene = asScene;
-            largest = std::max(largest, object.mask.area());
-        }
-        // Specks would each have to be deleted by hand.
-        std::erase_if(annotation.objects, [&](const AnnotatedObject& object) {
-            return !asScene && object.mask.area() * 50 < largest;
-        });
-        cv::Mat1f likeliest(result.labels.size(), 0.0F);
-        for (const auto& [label, plane] : result.probability) likeliest = cv::max(likeliest, plane);
-        // The expected wrong pixels, beside those that are not background: about 1 - IoU.
-        const double wrong = static_cast<double>(likeliest.total()) - cv::sum(likeliest)[0];
-        annotation.doubt = wrong / (wrong + cv::countNonZero(result.labels) + 1);
-        return annotation;
-    });
+    return annotateUntouched(images, watchers,
+                             [&](const Path& image) { return propose(readImage(image), model, asScene); });
 }
 
 FolderOutcome importAnnotations(const std::vector<Path>& images, const Path& source,
@@ -135,11 +141,12 @@ FolderOutcome importAnnotations(const std::vector<Path>& images, const Path& sou
         throw FileError(source, "has no annotation for any image of ", folder.string(),
                         ". Open the folder of its own images first.");
     }
+    collect(problems, [&] { adoptImportedClasses(folder, catalog, problems); });
     FolderOutcome outcome =
         annotateUntouched(images, watchers, [&](const Path& image) -> std::optional<Annotation> {
             const auto entry = byStem.find(image.stem());
             if (entry == byStem.end()) return {};
-            return entry->second->annotate(decode(image).size(), catalog.classes);
+            return entry->second->annotate(ImageFile(image).size(), catalog.classes);
         });
     outcome.problems.insert(outcome.problems.end(), problems.begin(), problems.end());
     outcome.problems.insert(outcome.problems.end(), catalog.notes.begin(), catalog.notes.end());

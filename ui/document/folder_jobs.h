@@ -1,8 +1,8 @@
 // Long work on a whole folder, for any thread. None of it replaces an annotation that a person has touched.
 #pragma once
 
-#include "core/io/dataset.h"
-#include "core/learn/evaluation.h"
+#include "core/io/datasets/dataset.h"
+#include "core/learn/evaluate/evaluation.h"
 #include "core/learn/train.h"
 
 namespace tapcut {
@@ -11,6 +11,7 @@ struct TrainingPlan {
     Path source;
     bool doneOnly = false;                 ///< Of a tapcut folder: done images, and any scene's strokes.
     std::optional<Simulation> simulation;  ///< Empty for a model that needs no prompt.
+    Path home;                             ///< The folder that the model is saved in; may be empty.
 };
 
 struct TrainingOutcome {
@@ -19,9 +20,10 @@ struct TrainingOutcome {
     int heldOutImages = 0;
     Scores scores;
     Scores defaultScores;  ///< For a model that needs no prompt, the default model is given a box.
+    Path file;             ///< Empty if training was cancelled.
 };
 
-/// Holds every fifth image out, if there are five or more, and scores the model on those.
+/// Holds every fifth finished image out, saves the model, and scores it on those.
 TrainingOutcome trainAndScore(const TrainingPlan& plan, const Watchers& watchers);
 
 struct FolderOutcome {

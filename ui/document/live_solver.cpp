@@ -1,15 +1,36 @@
 #include "ui/document/live_solver.h"
 
-#include <QCoreApplication>
+#include "core/base/stopwatch.h"
+#include "core/edit/rules.h"
+#include "ui/qt_bridge.h"
 
 namespace tapcut {
+namespace {
 
-LiveSolver::LiveSolver(Document& document, SolveSettings settings)
-    : document_(document), settings_(std::move(settings)), runner_(document.pyramid()) {
+cv::Mat1f doubtOf(const std::map<int, ProbabilityMap>& maps) {
+    if (maps.empty()) return {};
+    cv::Mat1f likeliest = 1 - maps.begin()->second.plane;
+    if (maps.size() > 1) likeliest = 0;
+    for (const auto& [id, map] : maps) likeliest = cv::max(likeliest, map.plane);
+    return mapPlanes([](float p) { return std::min(2 * (1 - p), 1.0F); }, likeliest);
+}
+
+bool sameSolution(const AnnotatedObject& a, const AnnotatedObject& b) {
+    return a.id == b.id && a.mask == b.mask && a.prompts == b.prompts;
+}
+
+/// A draft runs to its end while its gesture lasts, or a steady drag would never show one.
+bool serves(const Job& running, const Job& wanted) {
+    if (running.kind == Job::Kind::Explain)
+        return wanted.kind == running.kind && sameSolution(running.object(), wanted.object());
+    return running.draft ? wanted.draft && wanted.gesture == running.gesture
+                         : wanted.serial == running.serial;
+}
+
+}  // namespace
+
+LiveSolver::LiveSolver(Editor& editor) : editor_(editor) {
     thread_.setMaxThreadCount(1);
-    thread_.setExpiryTimeout(-1);
-    connect(&document, &Document::changed, this, &LiveSolver::schedule);
-    schedule();
 }
 
 LiveSolver::~LiveSolver() {
@@ -17,100 +38,97 @@ LiveSolver::~LiveSolver() {
     thread_.waitForDone();
 }
 
-void LiveSolver::setSettings(const SolveSettings& settings) {
-    settings_ = settings;
-    mapped_.reset();
-    failed_.clear();
-    cancel_ = true;
+void LiveSolver::show(const std::shared_ptr<const Image>& image) {
+    shown_ = image != nullptr;
+    if (shown_) runner_ = std::make_shared<JobRunner>(image);
+    maps_.clear();
     schedule();
 }
 
-void LiveSolver::finish() {
-    document_.endGesture();
-    while (busy()) {
-        thread_.waitForDone();
-        QCoreApplication::sendPostedEvents(this, QEvent::MetaCall);
-    }
+void LiveSolver::forgetMaps() {
+    for (auto& [id, maps] : maps_) maps.of.reset();
+    if (running_ && running_->kind == Job::Kind::Explain) cancel_ = true;
+    schedule();
 }
 
-cv::Mat1f LiveSolver::probability() const {
-    const Item* current = document_.current();
-    return current != nullptr && maps_.planes.contains(current->id) ? maps_.planes.at(current->id)
-                                                                    : cv::Mat1f();
+const LiveSolver::Maps* LiveSolver::currentMaps() const {
+    const AnnotatedObject* current = editor_.current();
+    if (current == nullptr || !(current->inScene || current->prompts.guideASolver())) return nullptr;
+    return maps_.contains(current->id) ? &maps_.at(current->id) : nullptr;
 }
 
-std::optional<SolveJob> LiveSolver::jobFor(const Item* item) const {
-    if (item == nullptr) return {};
-    SolveJob job{.settings = settings_, .dragging = document_.gestureInProgress() && item->object.stale};
-    for (const auto& other : document_.items()) {
-        if (item->object.inScene ? other->object.inScene : other->id == item->id) {
-            job.items.push_back(other);
-        } else if (!other->object.inScene && !other->object.hidden &&
-                   other->object.classId != kIgnoredClass) {
-            job.protectedItems.push_back(other);
-        }
-    }
-    const bool hasWork = std::ranges::any_of(
-        job.items, [](const auto& one) { return one->object.stale || one->object.hasPrompts(); });
-    return hasWork && std::ranges::find(failed_, keyOf(job)) == failed_.end() ? std::optional(job)
-                                                                              : std::nullopt;
+ProbabilityMap LiveSolver::probability() const {
+    return currentMaps() != nullptr ? currentMaps()->probability : ProbabilityMap();
 }
 
-LiveSolver::Key LiveSolver::keyOf(const SolveJob& job) {
-    Key key{{}, job.dragging};
-    for (const auto& item : job.items) key.revisions.push_back(item->revision);
-    return key;
+ProbabilityMap LiveSolver::doubt() const {
+    return currentMaps() != nullptr ? ProbabilityMap{probability().frame, currentMaps()->doubt}
+                                    : ProbabilityMap();
+}
+
+std::optional<Job> LiveSolver::wantedJob() const {
+    if (!editor_.settled()) return editor_.nextJob();
+    const Maps* maps = currentMaps();
+    const bool upToDate = maps != nullptr && maps->of && sameSolution(*maps->of, *editor_.current());
+    return !shown_ || upToDate || editor_.gestureInProgress() ? std::nullopt : editor_.explainJob();
 }
 
 void LiveSolver::schedule() {
-    // First what the person is looking at, then any other object that waits, then a missing map.
-    std::optional<SolveJob> job;
-    const Item* current = document_.current();
-    if (current != nullptr && current->object.stale) job = jobFor(current);
-    for (const auto& item : document_.items()) {
-        if (!job && item->object.stale) job = jobFor(item.get());
+    const std::optional<Job> job = wantedJob();
+    if (running_) {
+        if (!job || !serves(*running_, *job)) cancel_ = true;
+    } else if (!job) {
+        if (!shown_) runner_.reset();
+    } else if (runner_ && !(job->draft && job->serial == drafted_)) {
+        start(*job);
     }
-    if (!job || job->dragging) {
-        if (!job) job = jobFor(current);
-        if (job && keyOf(*job) == mapped_) job.reset();
-    }
-    if (!job) return;
-    if (!running_) return start(*job);
-    // A preview always runs to its end, or a steady drag would never show one.
-    if (!running_->dragging && keyOf(*job).revisions != running_->revisions) cancel_ = true;
 }
 
-void LiveSolver::start(const SolveJob& job) {
-    running_ = keyOf(job);
+void LiveSolver::start(const Job& job) {
+    running_ = job;
     cancel_ = false;
-    const auto onInterfaceThread = [this](auto action) {
-        QMetaObject::invokeMethod(this, std::move(action), Qt::QueuedConnection);
-    };
-    thread_.start([this, job, onInterfaceThread] {
-        QString error;
-        try {
-            runner_.run(job, Cancel(cancel_), [&](SolveOutcome outcome) {
-                onInterfaceThread([this, outcome = std::move(outcome)] {
-                    if (outcome.maps) maps_ = *outcome.maps;
-                    if (outcome.maps && !cancel_) mapped_ = running_;
-                    document_.apply(outcome.answers);
-                    emit solved(outcome);
-                });
+    drafted_ = job.draft ? job.serial : 0;
+    thread_.start([this, job, runner = runner_, shown = shown_] {
+        const Stopwatch watch;
+        const auto deliver = [&](Answer answer) {
+            if (cancel_) return;
+            const cv::Mat1f doubt = doubtOf(answer.maps);
+            post(this, [this, job, answer = std::move(answer), doubt, time = watch.milliseconds()] {
+                take(job, answer, doubt, time);
             });
-        } catch (const std::bad_alloc&) {
-            error = tr("Memory ran out while solving. Draw a box around a smaller part.");
-        } catch (const std::exception& exception) {
-            error = QString::fromUtf8(exception.what());
-        }
-        onInterfaceThread([this, error] {
-            if (!error.isEmpty()) {
-                failed_.push_back(*running_);
-                emit failed(error);
-            }
+        };
+        JobRunner::Extras extras{.cancel = Cancel(cancel_)};
+        if (shown) extras.map = Request::Map::Live;
+        if (shown && job.kind != Job::Kind::Explain) extras.onPreview = deliver;
+        const QString failure = failureOf([&] { deliver(runner->run(job, extras)); });
+        post(this, [this, job, failure] {
+            if (!failure.isEmpty() && !cancel_) giveUp(job, failure);
             running_.reset();
             schedule();
         });
     });
+}
+
+void LiveSolver::take(const Job& job, const Answer& answer, const cv::Mat1f& doubt, double milliseconds) {
+    const bool explains = job.kind == Job::Kind::Explain;
+    if (explains ? cancel_.load() : !editor_.apply(answer)) return;
+    if (!shown_) return;
+    if (!job.object().inScene) maps_.clear();
+    // An empty map counts too, or it would be asked for again and again.
+    std::map<int, ProbabilityMap> maps = answer.maps;
+    if (explains) maps.try_emplace(job.target);
+    for (const auto& [id, map] : maps) {
+        const AnnotatedObject* object = objectWithId(editor_.objects(), id);
+        if (object != nullptr)
+            maps_[id] = {map, doubt, answer.provisional ? std::nullopt : std::optional(*object)};
+    }
+    emit solved(answer, milliseconds);
+}
+
+/// The stroke still counts for its own pixels, and later jobs go on.
+void LiveSolver::giveUp(const Job& job, const QString& reason) {
+    if (!job.draft) take(job, job.kind == Job::Kind::Explain ? emptyAnswer(job) : literalAnswer(job), {}, 0);
+    emit failed(reason);
 }
 
 }  // namespace tapcut

@@ -2,54 +2,54 @@
 
 #include <QThreadPool>
 
-#include "ui/document/solve_job.h"
+#include "core/edit/editor.h"
 
 namespace tapcut {
 
-/// Keeps a document's masks and the current object's map up to date, off the interface thread. Requests
-/// are not queued: when a job ends, the next is made from the document as it is then.
+/// Runs an editor's jobs off the interface thread, and keeps the current object's map up to date. Nothing is
+/// queued here: when a job ends, the next is taken from the editor as it is then.
 class LiveSolver : public QObject {
     Q_OBJECT
 
 public:
-    LiveSolver(Document& document, SolveSettings settings);
+    explicit LiveSolver(Editor& editor);
     ~LiveSolver() override;
 
-    void setSettings(const SolveSettings& settings);
-
-    /// Blocks until every mask answers to its prompts.
-    void finish();
+    /// With null it finishes the masks that are waiting, makes no maps, and then lets the pixels go.
+    void show(const std::shared_ptr<const Image>& image);
+    /// To be called after every change to the editor.
+    void schedule();
+    void forgetMaps();
     bool busy() const { return running_.has_value(); }
 
     /// The current object's; empty if there is none yet.
-    cv::Mat1f probability() const;
-    cv::Mat1f doubt() const { return probability().empty() ? cv::Mat1f() : maps_.doubt; }
-    cv::Rect frame() const { return maps_.frame; }
+    ProbabilityMap probability() const;
+    /// From 0, for a sure pixel, to 1.
+    ProbabilityMap doubt() const;
 
 signals:
-    void solved(const tapcut::SolveOutcome& outcome);
+    void solved(const tapcut::Answer& answer, double milliseconds);
     void failed(const QString& message);
 
 private:
-    /// Equal keys give equal results.
-    struct Key {
-        std::vector<int> revisions;
-        bool dragging = false;
-        bool operator==(const Key&) const = default;
+    struct Maps {
+        ProbabilityMap probability;
+        cv::Mat1f doubt;
+        std::optional<AnnotatedObject> of;  ///< What they go with; empty once they are out of date.
     };
 
-    std::optional<SolveJob> jobFor(const Item* item) const;
-    static Key keyOf(const SolveJob& job);
-    void schedule();
-    void start(const SolveJob& job);
+    const Maps* currentMaps() const;
+    std::optional<Job> wantedJob() const;
+    void start(const Job& job);
+    void take(const Job& job, const Answer& answer, const cv::Mat1f& doubt, double milliseconds);
+    void giveUp(const Job& job, const QString& reason);
 
-    Document& document_;
-    SolveSettings settings_;
-    JobRunner runner_;
-    ProbabilityMaps maps_;
-    std::optional<Key> running_;
-    std::optional<Key> mapped_;
-    std::vector<Key> failed_;
+    Editor& editor_;
+    std::shared_ptr<JobRunner> runner_;
+    bool shown_ = false;
+    std::map<int, Maps> maps_;
+    std::optional<Job> running_;
+    int drafted_ = 0;  ///< The serial of the last draft.
     std::atomic<bool> cancel_ = false;
     QThreadPool thread_;
 };

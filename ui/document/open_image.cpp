@@ -1,45 +1,75 @@
 #include "ui/document/open_image.h"
 
+#include "ui/qt_bridge.h"
+
 namespace tapcut {
 namespace {
 
 constexpr int kSaveDelayMs = 400;
 constexpr int kRetryDelayMs = 3000;
 
-Annotation withClasses(Annotation annotation, const std::vector<ObjectClass>& classes) {
-    if (annotation.classes.empty()) annotation.classes = classes;
-    return annotation;
-}
-
 }  // namespace
 
-OpenImage::OpenImage(const Path& path, const std::shared_ptr<const Pyramid>& pyramid,
-                     const SolveSettings& settings, const std::vector<ObjectClass>& classes)
-    : store_(path),
-      document_(path, pyramid, withClasses(store_.load(pyramid->size()), classes)),
-      solver_(document_, settings) {
+OpenImage::OpenImage(Path path, const AnnotationStore& store, const Annotation& annotation,
+                     const SolveSettings& settings, QThreadPool& writer)
+    : path_(std::move(path)),
+      store_(store),
+      lastStore_(store),
+      editor_(annotation, settings),
+      solver_(editor_),
+      writer_(writer) {
     timer_.setSingleShot(true);
-    connect(&timer_, &QTimer::timeout, this, &OpenImage::save);
-    connect(&document_, &Document::changed, this, [this](bool concernsFile) {
-        unsaved_ = unsaved_ || concernsFile;
+    connect(&timer_, &QTimer::timeout, this, &OpenImage::saveNow);
+    connect(&solver_, &LiveSolver::failed, this, &OpenImage::noticed);
+    editor_.onChange = [this](bool stored) {
+        if (stored) ++revision_;
         // Later edits do not push the save back, so a long stroke is saved as it goes.
-        if (unsaved_ && !timer_.isActive()) timer_.start(kSaveDelayMs);
+        if (stored && !timer_.isActive()) timer_.start(kSaveDelayMs);
+        solver_.schedule();
+        emit changed();
+    };
+}
+
+OpenImage::~OpenImage() {
+    if (writing_) writer_.waitForDone();
+    if (!isSaved()) failureOf([this] { store_.save(editor_.annotation()); });
+}
+
+void OpenImage::show(std::shared_ptr<const Image> image) {
+    if (image != image_) solver_.show(image_ = std::move(image));
+}
+
+void OpenImage::leave() {
+    show(nullptr);
+    editor_.leave();
+    saveNow();
+}
+
+void OpenImage::reload(const AnnotationStore& store, const Annotation& annotation) {
+    store_ = lastStore_ = store;
+    editor_.reload(annotation);
+}
+
+void OpenImage::saveNow() {
+    if (writing_ || isSaved()) return;
+    writing_ = true;
+    timer_.stop();
+    writer_.start([this, annotation = editor_.annotation(), revision = revision_] {
+        bool written = false;
+        failureOf([&] { written = store_.save(annotation); });
+        post(this, [this, revision, written, store = store_] { finishSave(revision, written, store); });
     });
 }
 
-void OpenImage::save() {
-    if (!unsaved_) return;
-    const QString before = store_.notice();
-    unsaved_ = !store_.save(document_.annotation());
-    if (unsaved_) timer_.start(kRetryDelayMs);
-    if (!store_.notice().isEmpty() && store_.notice() != before) emit noticed(store_.notice());
+void OpenImage::finishSave(int revision, bool written, const AnnotationStore& store) {
+    const bool isNews = !store.notice().empty() && store.notice() != lastStore_.notice();
+    lastStore_ = store;
+    writing_ = false;
+    cannotSave_ = !written;
+    if (written) savedRevision_ = revision;
+    if (!isSaved() && (!written || !timer_.isActive())) timer_.start(written ? 0 : kRetryDelayMs);
+    if (isNews) emit noticed(QString::fromStdString(store.notice()));
     emit saved();
-}
-
-bool OpenImage::settle() {
-    solver_.finish();
-    save();
-    return !unsaved_;
 }
 
 }  // namespace tapcut

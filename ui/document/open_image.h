@@ -2,42 +2,67 @@
 
 #include <QTimer>
 
-#include "ui/document/annotation_store.h"
+#include "core/io/datasets/annotation_store.h"
 #include "ui/document/live_solver.h"
 
 namespace tapcut {
 
-/// An image in the window: its document, the solver that serves it, and the saving that follows each edit.
+/// An image that the window has shown: its editor, the solver that serves that, and the saving that follows
+/// each edit. It lives on after the window has moved to another image, to finish both and to keep the
+/// history.
 class OpenImage : public QObject {
     Q_OBJECT
 
 public:
-    /// `classes` are offered where the folder has none of its own.
-    OpenImage(const Path& path, const std::shared_ptr<const Pyramid>& pyramid, const SolveSettings& settings,
-              const std::vector<ObjectClass>& classes = {});
+    /// `writer` has one thread, and outlives this.
+    OpenImage(Path path, const AnnotationStore& store, const Annotation& annotation,
+              const SolveSettings& settings, QThreadPool& writer);
+    /// Waits for its last write.
+    ~OpenImage() override;
 
-    Document& document() { return document_; }
+    const Path& path() const { return path_; }
+    Editor& editor() { return editor_; }
+    const Editor& editor() const { return editor_; }
     LiveSolver& solver() { return solver_; }
-    const QString& notice() const { return store_.notice(); }
+    const LiveSolver& solver() const { return solver_; }
+    /// Null while another image is shown.
+    const std::shared_ptr<const Image>& image() const { return image_; }
+    /// As it was after the last load or save.
+    const AnnotationStore& store() const { return lastStore_; }
 
-    /// Finishes solving and saves. False if some work could not be saved.
-    bool settle();
+    void show(std::shared_ptr<const Image> image);
+    void leave();
+    /// Takes what someone else has stored. Only for an image that isSaved().
+    void reload(const AnnotationStore& store, const Annotation& annotation);
 
-    /// Whether another window has newer work, and this one has none that a reload would lose.
-    bool shouldReload() const { return !unsaved_ && store_.changedElsewhere(); }
+    /// Counts the edits, so that one can tell whether any were made meanwhile.
+    int revision() const { return revision_; }
+    bool isSaved() const { return savedRevision_ == revision_ && !writing_; }
+    /// Whether the last attempt to save could write nowhere.
+    bool cannotSave() const { return cannotSave_ && !writing_; }
+    /// Begins a save without the usual delay.
+    void saveNow();
 
 signals:
+    void changed();
     void saved();
     void noticed(const QString& message);
 
 private:
-    void save();
+    void finishSave(int revision, bool written, const AnnotationStore& store);
 
-    AnnotationStore store_;
-    Document document_;
+    Path path_;
+    std::shared_ptr<const Image> image_;
+    AnnotationStore store_;  ///< The writer's alone while writing_.
+    AnnotationStore lastStore_;
+    Editor editor_;
     LiveSolver solver_;
+    QThreadPool& writer_;
     QTimer timer_;
-    bool unsaved_ = false;
+    int revision_ = 0;
+    int savedRevision_ = 0;
+    bool writing_ = false;
+    bool cannotSave_ = false;
 };
 
 }  // namespace tapcut

@@ -34,4 +34,8 @@ void Banner::tell(const QString& message) {
     setVisible(!message.isEmpty());
 }
 
+void Banner::add(const QString& more) {
+    if (!message().contains(more)) tell((more + "\n" + message()).trimmed());
+}
+
 }  // namespace tapcut

@@ -14,6 +14,8 @@ public:
 
     /// An empty message hides it.
     void tell(const QString& message);
+    /// Above what it already says.
+    void add(const QString& more);
     QString message() const { return isHidden() ? QString() : label_->text(); }
 
 private:

@@ -1,10 +1,10 @@
 #pragma once
 
-#include "ui/panels/document_list.h"
+#include "ui/panels/editor_list.h"
 
 namespace tapcut {
 
-class ClassPanel : public DocumentList {
+class ClassPanel : public EditorList {
     Q_OBJECT
 
 public:

@@ -9,7 +9,7 @@ namespace {
 constexpr int kPictureHeight = 84;
 
 void paintBadge(QPainter& painter, QPoint topRight, const QModelIndex& index) {
-    using State = FolderModel::State;
+    using State = ImageStatus::State;
     const auto state = static_cast<State>(index.data(FolderModel::kStateRole).toInt());
     if (state == State::Untouched) return;
     QString words = state == State::Done ? QObject::tr("✓ done") : QObject::tr("started");

@@ -1,10 +1,10 @@
 #pragma once
 
-#include "ui/panels/document_list.h"
+#include "ui/panels/editor_list.h"
 
 namespace tapcut {
 
-class ObjectPanel : public DocumentList {
+class ObjectPanel : public EditorList {
     Q_OBJECT
 
 public:

@@ -74,8 +74,12 @@ bool SettingsPanel::eventFilter(QObject* watched, QEvent* event) {
     return true;
 }
 
-void SettingsPanel::chooseModel(const QString& name) {
+void SettingsPanel::offerModel(const QString& name) {
     if (model_->findData(name) < 0) model_->addItem(QFileInfo(name).fileName(), name);
+}
+
+void SettingsPanel::chooseModel(const QString& name) {
+    offerModel(name);
     model_->setCurrentIndex(model_->findData(name));
 }
 

@@ -16,6 +16,7 @@ public:
     explicit SettingsPanel(QWidget* parent = nullptr);
 
     /// Adds the model to the list if it is new there. `name` is "default", "grabcut" or a file.
+    void offerModel(const QString& name);
     void chooseModel(const QString& name);
     QString modelName() const { return model_->currentData().toString(); }
 

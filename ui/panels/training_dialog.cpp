@@ -3,6 +3,8 @@
 #include <QFileDialog>
 #include <QFormLayout>
 
+#include "ui/qt_bridge.h"
+
 namespace tapcut {
 namespace {
 
@@ -11,8 +13,9 @@ constexpr qsizetype kLongestError = 900;
 
 QString describe(const TrainingOutcome& outcome) {
     if (outcome.heldOutImages == 0) {
-        return QObject::tr("Trained on %1 images. With five or more, some are held out to score the model.")
-            .arg(outcome.trainedImages);
+        return QObject::
+            tr("Trained on %1 images. With five or more that are done, some are held out to score the model.")
+                .arg(outcome.trainedImages);
     }
     const bool clicks = outcome.scores.clicksTo90 > 0;
     const auto row = [&](const QString& name, const Scores& scores) {
@@ -46,7 +49,8 @@ TrainingDialog::TrainingDialog(const Path& folder, QWidget* parent)
       report_(new QLabel),
       train_(new QPushButton(tr("Train"))),
       use_(new QPushButton),
-      close_(new QPushButton) {
+      close_(new QPushButton),
+      folder_(folder) {
     setWindowTitle(tr("Train a model"));
     if (!folder.empty()) source_->addItem(tr("The done images of this folder"), toQString(folder));
     source_->addItem(tr("Another labelled folder…"));
@@ -111,57 +115,53 @@ void TrainingDialog::start() {
     if (!source_->currentData().isValid()) return;
     TrainingPlan plan{source_->currentData().toString().toStdString(),
                       source_->currentIndex() == 0 && source_->property("hasOwn").toBool(),
-                      {}};
+                      {},
+                      folder_};
     if (const int gesture = prompt_->currentData().toInt(); gesture != kNoPrompt)
         plan.simulation = Simulation{static_cast<Gesture>(gesture)};
     cancel_ = false;
-    model_ = {};
+
     curve_->clear();
     report_->clear();
     progress_->setValue(0);
     progress_->setFormat(tr("Reading the images"));
     showState(true);
-    const auto post = [this](auto action) {
-        QMetaObject::invokeMethod(this, std::move(action), Qt::QueuedConnection);
-    };
-    const auto showProgress = [this, post](const std::string& step, double share) {
-        post([this, step, share] {
+    const auto showProgress = [this](const std::string& step, double share) {
+        post(this, [this, step, share] {
             progress_->setValue(std::max(progress_->value(), qRound(100 * share)));
             if (!cancel_) progress_->setFormat(QString("%p% (%1)").arg(QString::fromStdString(step)));
         });
     };
-    const auto showLoss = [this, post](const std::string& step, double loss) {
-        post([this, step, loss] { curve_->add(QString::fromStdString(step), loss); });
+    const auto showLoss = [this](const std::string& step, double loss) {
+        post(this, [this, step, loss] { curve_->add(QString::fromStdString(step), loss); });
     };
-    thread_.start([this, plan, post, watchers = Watchers{showProgress, showLoss, Cancel(cancel_)}] {
+    thread_.start([this, plan, watchers = Watchers{showProgress, showLoss, Cancel(cancel_)}] {
         TrainingOutcome outcome;
-        QString error;
-        try {
-            outcome = trainAndScore(plan, watchers);
-        } catch (const std::exception& exception) {
-            error = QString::fromUtf8(exception.what());
-        }
-        post([this, outcome, error] { finish(outcome, error); });
+        const QString error = failureOf([&] { outcome = trainAndScore(plan, watchers); });
+        post(this, [this, outcome, error] { finish(outcome, error); });
     });
 }
 
 void TrainingDialog::finish(const TrainingOutcome& outcome, const QString& error) {
     const bool succeeded = error.isEmpty() && !cancel_;
-    if (succeeded) model_ = outcome.model;
+    if (!outcome.file.empty()) outcome_ = outcome;
     progress_->setValue(succeeded ? 100 : 0);
     progress_->setFormat(succeeded ? tr("Finished") : tr("Stopped"));
     report_->setTextFormat(succeeded ? Qt::RichText : Qt::PlainText);
-    report_->setText(succeeded ? describe(outcome) : error.left(kLongestError));
+    report_->setText(
+        succeeded ? describe(outcome) +
+                        tr("<p>Saved as %1.</p>").arg(toQString(outcome.file.filename()).toHtmlEscaped())
+                  : error.left(kLongestError));
     showState(false);
 }
 
 void TrainingDialog::showState(bool training) {
     training_ = training;
-    const bool hasModel = model_.automatic || !model_.recipes.empty();
+    const bool hasModel = !training && !outcome_.file.empty();
     for (QWidget* widget : std::initializer_list<QWidget*>{source_, prompt_, train_})
         widget->setEnabled(!training);
     use_->setVisible(hasModel);
-    use_->setText(model_.automatic ? tr("Propose masks") : tr("Use this model"));
+    use_->setText(outcome_.model.automatic ? tr("Propose masks") : tr("Use this model"));
     close_->setText(training ? tr("Stop") : tr("Close"));
     (hasModel ? use_ : train_)->setDefault(true);
     (hasModel ? use_ : train_)->setFocus();

@@ -21,7 +21,8 @@ public:
     TrainingDialog(const Path& folder, QWidget* parent);
     ~TrainingDialog() override;
 
-    const Model& model() const { return model_; }
+    /// Of the last training that came to its end, whether or not the dialog was accepted.
+    const TrainingOutcome& outcome() const { return outcome_; }
 
     /// While training, stops that and stays open.
     void reject() override;
@@ -40,7 +41,8 @@ private:
     QPushButton* train_;
     QPushButton* use_;
     QPushButton* close_;
-    Model model_;
+    Path folder_;
+    TrainingOutcome outcome_;
     bool training_ = false;
     std::atomic<bool> cancel_ = false;
     QThreadPool thread_;

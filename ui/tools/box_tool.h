@@ -11,10 +11,11 @@ public:
     void drag(const Pointer& pointer) override;
     bool key(int key, const Pointer& pointer) override;
     void paint(QPainter& painter, const Pointer& pointer, bool hovering) const override;
-    QString hint(const Document& document) const override;
+    QString hint(const Editor& editor) const override;
 
 private:
     cv::Point anchor_;
+    bool holdsCorner_ = false;
 };
 
 }  // namespace tapcut

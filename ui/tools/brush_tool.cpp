@@ -8,20 +8,29 @@
 namespace tapcut {
 
 void BrushTool::press(const Pointer& pointer) {
-    started_ = false;
+    reset();
     drag(pointer);
 }
 
 void BrushTool::drag(const Pointer& pointer) {
     const cv::Point pixel = pointer.viewport.pixelAt(pointer.at);
-    if (started_) {
-        if (pixel != last_) pointer.document.extendStroke(pixel);
-    } else if (grown(pointer.document.pyramid()->bounds(), settings_.size / 2).contains(pixel)) {
+    if (!stroke_) {
+        if (!grown(pointer.editor.bounds(), settings_.size / 2).contains(pixel)) return;
         const bool object = (pointer.button == Qt::LeftButton) != settings_.swapped;
-        pointer.document.beginStroke({kind_, object ? kObject : kBackground, settings_.size, {pixel}});
-        started_ = true;
+        stroke_ = {kind_, object ? kObject : kBackground, settings_.size};
+    } else if (pixel == stroke_->points.back()) {
+        return;
+    } else if (kind_ != Stroke::Kind::Erase && !pointer.editor.gestureInProgress()) {
+        stroke_->points = {pixel};  // A key has ended the gesture, and what it drew is already an undo step.
+        return pointer.editor.drag(*stroke_);
     }
-    last_ = pixel;
+    stroke_->points.push_back(pixel);
+    pointer.editor.drag(*stroke_);
+}
+
+void BrushTool::release(const Pointer& pointer) {
+    reset();
+    Tool::release(pointer);
 }
 
 void BrushTool::paint(QPainter& painter, const Pointer& pointer, bool hovering) const {
@@ -34,7 +43,7 @@ void BrushTool::paint(QPainter& painter, const Pointer& pointer, bool hovering) 
     paintGuide(painter, outline, kind_ == Stroke::Kind::Erase ? QColor(Qt::white) : ink);
 }
 
-QString BrushTool::hint(const Document& document) const {
+QString BrushTool::hint(const Editor& editor) const {
     const QString own = settings_.swapped ? QObject::tr("right") : QObject::tr("left");
     const QString other = settings_.swapped ? QObject::tr("left") : QObject::tr("right");
     if (kind_ == Stroke::Kind::Erase) return QObject::tr("Drag over strokes to erase them.");
@@ -42,11 +51,11 @@ QString BrushTool::hint(const Document& document) const {
         return QObject::tr(
                    "The %1 button adds pixels to the mask and the %2 button removes them, without solving.")
             .arg(own, other);
-    if (document.sceneMode())
+    if (editor.paintsScene())
         return QObject::tr(
                    "Paint each class (keys 1 to 9) with the %1 button, and the background with the %2.")
             .arg(own, other);
-    if (document.current() == nullptr)
+    if (editor.current() == nullptr)
         return QObject::tr("Paint on an object with the %1 button, and on its background with the %2.")
             .arg(own, other);
     return QObject::tr("Paint where it is wrong: %1 adds, %2 removes. Enter accepts the object.")

@@ -16,14 +16,16 @@ public:
 
     void press(const Pointer& pointer) override;
     void drag(const Pointer& pointer) override;
+    void release(const Pointer& pointer) override;
+    const Stroke* stroke() const override { return stroke_ ? &*stroke_ : nullptr; }
+    void reset() override { stroke_.reset(); }
     void paint(QPainter& painter, const Pointer& pointer, bool hovering) const override;
-    QString hint(const Document& document) const override;
+    QString hint(const Editor& editor) const override;
 
 private:
     Stroke::Kind kind_;
     const BrushSettings& settings_;
-    cv::Point last_;
-    bool started_ = false;
+    std::optional<Stroke> stroke_;
 };
 
 }  // namespace tapcut

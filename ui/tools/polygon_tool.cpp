@@ -7,15 +7,18 @@
 namespace tapcut {
 namespace {
 
-using Polygon = std::vector<cv::Point2f>;
+Vertices polygonOf(const Editor& editor) {
+    const Vertices* own = editor.current() != nullptr ? editor.current()->prompts.find<Vertices>() : nullptr;
+    return own != nullptr ? *own : Vertices();
+}
 
-Polygon polygonOf(const Document& document) {
-    return document.current() != nullptr ? document.current()->object.polygon : Polygon();
+void shortenSketch(Editor& editor) {
+    if (!editor.sketch().empty()) editor.setSketch({editor.sketch().begin(), editor.sketch().end() - 1});
 }
 
 /// The index whose point is nearest to the pointer and within reach, or -1.
 template <class PointOf>
-int withinReach(const Polygon& polygon, const Pointer& pointer, PointOf pointOf) {
+int withinReach(const Vertices& polygon, const Pointer& pointer, PointOf pointOf) {
     int best = -1;
     double nearest = kGrabDistance;
     for (int index = 0; index < std::ssize(polygon); ++index) {
@@ -26,12 +29,12 @@ int withinReach(const Polygon& polygon, const Pointer& pointer, PointOf pointOf)
     return best;
 }
 
-int pointUnder(const Polygon& polygon, const Pointer& pointer) {
+int pointUnder(const Vertices& polygon, const Pointer& pointer) {
     return withinReach(polygon, pointer, [&](int index) { return polygon[index]; });
 }
 
 /// The edge from this point to the next.
-int edgeUnder(const Polygon& polygon, const Pointer& pointer) {
+int edgeUnder(const Vertices& polygon, const Pointer& pointer) {
     return withinReach(polygon, pointer, [&](int index) {
         const cv::Point2f start = polygon[index];
         const cv::Point2f along = polygon[(index + 1) % polygon.size()] - start;
@@ -44,30 +47,32 @@ int edgeUnder(const Polygon& polygon, const Pointer& pointer) {
 }  // namespace
 
 void PolygonTool::press(const Pointer& pointer) {
-    Polygon polygon = draft_.empty() ? polygonOf(pointer.document) : Polygon();
+    Vertices sketch = pointer.editor.sketch();
+    Vertices polygon = sketch.empty() ? polygonOf(pointer.editor) : Vertices();
     const int point = pointUnder(polygon, pointer);
     if (pointer.button == Qt::RightButton) {
-        if (point >= 0) removePoint(pointer.document, point);
-        if (!draft_.empty()) draft_.pop_back();
+        if (point >= 0) removePoint(pointer.editor, point);
+        shortenSketch(pointer.editor);
     } else if (point >= 0) {
         held_ = point;
     } else if (const int edge = edgeUnder(polygon, pointer); edge >= 0) {
         held_ = edge + 1;
         polygon.insert(polygon.begin() + held_, pointer.nearestInImage());
-        pointer.document.dragPolygon(polygon);
-    } else if (draft_.size() >= 3 && pointer.distanceTo(draft_.front()) < kGrabDistance) {
-        close(pointer.document);
+        pointer.editor.drag(polygon);
+    } else if (sketch.size() >= 3 && pointer.distanceTo(sketch.front()) < kGrabDistance) {
+        close(pointer.editor);
     } else {
-        draft_.push_back(pointer.nearestInImage());
+        sketch.push_back(pointer.nearestInImage());
+        pointer.editor.setSketch(sketch);
     }
     lastHeld_ = held_;
 }
 
 void PolygonTool::drag(const Pointer& pointer) {
-    Polygon polygon = polygonOf(pointer.document);
+    Vertices polygon = polygonOf(pointer.editor);
     if (held_ < 0 || held_ >= std::ssize(polygon)) return;
     polygon[held_] = pointer.nearestInImage();
-    pointer.document.dragPolygon(polygon);
+    pointer.editor.drag(polygon);
 }
 
 void PolygonTool::release(const Pointer& pointer) {
@@ -75,61 +80,61 @@ void PolygonTool::release(const Pointer& pointer) {
     Tool::release(pointer);
 }
 
-void PolygonTool::close(Document& document) {
-    if (draft_.size() < 3) return;
-    document.dragPolygon(std::exchange(draft_, {}));
-    document.endGesture();
+void PolygonTool::close(Editor& editor) {
+    const Vertices polygon = editor.sketch();
+    if (polygon.size() < 3) return;
+    editor.setSketch({});
+    editor.dragNewRegion(polygon);
+    editor.endGesture();
 }
 
-void PolygonTool::removePoint(Document& document, int index) {
-    Polygon polygon = polygonOf(document);
+void PolygonTool::removePoint(Editor& editor, int index) {
+    Vertices polygon = polygonOf(editor);
     polygon.erase(polygon.begin() + index);
-    document.dragPolygon(polygon.size() >= 3 ? polygon : Polygon());
-    document.endGesture();
+    polygon.size() >= 3 ? editor.prompt(polygon) : editor.removePolygon();
 }
 
 bool PolygonTool::key(int key, const Pointer& pointer) {
-    if (!draft_.empty()) {
-        if (key == Qt::Key_Return) close(pointer.document);
-        if (key == Qt::Key_Escape) draft_.clear();
-        if (key == Qt::Key_Backspace) draft_.pop_back();
+    if (!pointer.editor.sketch().empty()) {
+        if (key == Qt::Key_Return) close(pointer.editor);
+        if (key == Qt::Key_Escape) pointer.editor.setSketch({});
+        if (key == Qt::Key_Backspace) shortenSketch(pointer.editor);
         return true;
     }
-    const Polygon polygon = polygonOf(pointer.document);
+    const Vertices polygon = polygonOf(pointer.editor);
     if (key != Qt::Key_Backspace || polygon.empty()) return false;
     const int last = static_cast<int>(polygon.size()) - 1;
     const int hovered = pointUnder(polygon, pointer);
     const int otherwise = lastHeld_ >= 0 ? std::min(std::exchange(lastHeld_, -1), last) : last;
-    removePoint(pointer.document, hovered >= 0 ? hovered : otherwise);
+    removePoint(pointer.editor, hovered >= 0 ? hovered : otherwise);
     return true;
 }
 
 void PolygonTool::reset() {
-    draft_.clear();
     held_ = lastHeld_ = -1;
 }
 
 void PolygonTool::paint(QPainter& painter, const Pointer& pointer, bool hovering) const {
-    const Polygon polygon = draft_.empty() ? polygonOf(pointer.document) : draft_;
+    const Vertices& sketch = pointer.editor.sketch();
+    const Vertices polygon = sketch.empty() ? polygonOf(pointer.editor) : sketch;
     QPolygonF points;
     for (const cv::Point2f point : polygon) points << pointer.viewport.toCanvas(point);
-    if (!draft_.empty()) {
-        QPainterPath path;
-        path.addPolygon(points);
-        if (hovering) path.lineTo(pointer.at);
+    if (!sketch.empty() && hovering) {
+        QPainterPath path(points.back());
+        path.lineTo(pointer.at);
         paintGuide(painter, path, kObjectInk);
     }
     const int hot = hovering ? pointUnder(polygon, pointer) : -1;
     for (int index = 0; index < points.size(); ++index) paintHandle(painter, points[index], index == hot);
-    if (hovering && hot < 0 && draft_.empty() && edgeUnder(polygon, pointer) >= 0)
+    if (hovering && hot < 0 && sketch.empty() && edgeUnder(polygon, pointer) >= 0)
         paintHandle(painter, pointer.at, false);
 }
 
-QString PolygonTool::hint(const Document& document) const {
-    if (!draft_.empty())
+QString PolygonTool::hint(const Editor& editor) const {
+    if (!editor.sketch().empty())
         return QObject::tr(
             "Enter, a double click or the first point closes it. Backspace takes a point back; Esc cancels.");
-    if (polygonOf(document).empty())
+    if (polygonOf(editor).empty())
         return QObject::tr("Click a few points roughly along the object's outline.");
     return QObject::tr(
         "Drag a point, or an edge to add one. Backspace removes one. Enter accepts the object.");

@@ -13,13 +13,12 @@ public:
     bool key(int key, const Pointer& pointer) override;
     void reset() override;
     void paint(QPainter& painter, const Pointer& pointer, bool hovering) const override;
-    QString hint(const Document& document) const override;
+    QString hint(const Editor& editor) const override;
 
 private:
-    void close(Document& document);
-    void removePoint(Document& document, int index);
+    void close(Editor& editor);
+    void removePoint(Editor& document, int index);
 
-    std::vector<cv::Point2f> draft_;
     int held_ = -1;
     int lastHeld_ = -1;
 };

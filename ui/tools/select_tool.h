@@ -8,18 +8,18 @@ namespace tapcut {
 class SelectTool final : public Tool {
 public:
     void press(const Pointer& pointer) override {
-        const Item* found = nullptr;
-        for (const auto& item : pointer.document.items()) {
-            const bool covered = item->object.inScene && found != nullptr;
-            if (!covered && !item->object.hidden &&
-                item->object.mask.contains(pointer.viewport.pixelAt(pointer.at)))
+        const AnnotatedObject* found = nullptr;
+        for (const auto& item : pointer.editor.objects()) {
+            const bool covered = item->inScene && found != nullptr;
+            if (!covered && !item->hidden &&
+                pointer.editor.shownMask(*item).contains(pointer.viewport.pixelAt(pointer.at)))
                 found = item.get();
         }
-        pointer.document.select(found != nullptr ? found->id : 0);
+        pointer.editor.select(found != nullptr ? found->id : 0);
     }
 
     Qt::CursorShape cursor() const override { return Qt::ArrowCursor; }
-    QString hint(const Document& /*document*/) const override {
+    QString hint(const Editor& /*editor*/) const override {
         return QObject::tr("Click an object to reopen it.");
     }
 };

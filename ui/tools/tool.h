@@ -1,15 +1,15 @@
-// A tool turns the pointer's movements into edits of the document.
+// A tool turns the pointer's movements into calls of the editor.
 #pragma once
 
 #include <QPainter>
 
+#include "core/edit/editor.h"
 #include "ui/canvas/viewport.h"
-#include "ui/document/document.h"
 
 namespace tapcut {
 
 struct Pointer {
-    Document& document;
+    Editor& editor;
     const Viewport& viewport;
     QPointF at;  ///< In the canvas.
     Qt::MouseButton button;
@@ -17,8 +17,8 @@ struct Pointer {
     /// The point of the image under it, or the nearest one.
     cv::Point2f nearestInImage() const {
         const QPointF point = viewport.toImage(at);
-        return cv::Point2d(std::clamp<double>(point.x(), 0, document.size().width),
-                           std::clamp<double>(point.y(), 0, document.size().height));
+        return cv::Point2d(std::clamp<double>(point.x(), 0, editor.size().width),
+                           std::clamp<double>(point.y(), 0, editor.size().height));
     }
 
     double distanceTo(cv::Point2f imagePoint) const {
@@ -35,19 +35,21 @@ public:
 
     virtual void press(const Pointer& pointer) = 0;
     virtual void drag(const Pointer& /*pointer*/) {}
-    virtual void release(const Pointer& pointer) { pointer.document.endGesture(); }
+    virtual void release(const Pointer& pointer) { pointer.editor.endGesture(); }
 
     /// True if the tool has used the key.
     virtual bool key(int /*key*/, const Pointer& /*pointer*/) { return false; }
 
-    /// Forgets any unfinished shape.
+    /// The stroke that it is drawing, if any.
+    virtual const Stroke* stroke() const { return nullptr; }
+    /// Lets go of whatever it holds.
     virtual void reset() {}
 
     virtual void paint(QPainter& /*painter*/, const Pointer& /*pointer*/, bool /*hovering*/) const {}
     virtual Qt::CursorShape cursor() const { return Qt::CrossCursor; }
 
     /// What to do next.
-    virtual QString hint(const Document& document) const = 0;
+    virtual QString hint(const Editor& editor) const = 0;
 };
 
 }  // namespace tapcut

@@ -6,6 +6,7 @@
 
 #include "core/base/error.h"
 #include "core/base/memory.h"
+#include "core/base/setting_names.h"
 #include "core/infer/sweep/scalar_updates.h"
 
 namespace tapcut::sweep {
@@ -43,7 +44,7 @@ bool Grid::adopt(const Plan& plan) {
     if (layout.size() > capacity_) {
         requireMemory(static_cast<double>(layout.size()) * sizeof(float),
                       text(nameOf(plan.method).title, " on ", layout.width, "x", layout.height, " pixels"),
-                      "Use --method mf or cut, fewer labels or a smaller image.");
+                      text("Use ", nameOf(Setting::Method), " mf or cut, fewer labels or a smaller image."));
         forget();
         capacity_ = 0;
         values_.reset();

@@ -1,0 +1,1 @@
+tapcut_layer(tapcut_edit tapcut_segment)

@@ -1,0 +1,66 @@
+#include "core/edit/job_runner.h"
+
+#include "core/edit/rules.h"
+#include "core/edit/scene_jobs.h"
+
+namespace tapcut {
+
+Answer answerWith(const Job& job, const Segmentation& found) {
+    Answer answer = emptyAnswer(job);
+    answer.masks[job.target] = found.mask;
+    if (!found.map.empty()) answer.maps[job.target] = found.map;
+    answer.summary = found.summary;
+    answer.temperature = found.temperature;
+    if (found.energy) answer.energy = toEnergy(*found.energy);
+    return answer;
+}
+
+Answer JobRunner::run(const Job& job, const Extras& extras) {
+    if (model_ != job.settings.model) segmenter_.emplace(image_, model_ = job.settings.model);
+    Request request = job.settings.request;
+    request.solver.cancel = extras.cancel;
+    request.map = extras.map;
+    request.energy = extras.energy;
+    request.draft = job.draft;
+    return job.object().inScene ? answerScene(job, *image_, *segmenter_, request, extras.onPreview)
+                                : answerObject(job, request, extras);
+}
+
+Answer JobRunner::answerObject(const Job& job, const Request& request, const Extras& extras) {
+    const AnnotatedObject& object = job.object();
+    if (job.kind == Job::Kind::Newest && !object.prompts.guideASolver()) return literalAnswer(job);
+    const Ink ink = object.prompts.ink(job.size);
+    const RunMask barred = protectedPixels(job);
+    std::optional<Correction> correction;
+    if (!mayChangeAll(job)) {
+        const Marks wish = job.kind == Job::Kind::Explain ? Marks() : wishOf(object.prompts, job.size);
+        correction = {object.mask, wish.object, wish.background, barred.united(ink.fixes.background),
+                      ink.fixes.object};
+    }
+    const auto answerOf = [&](const Segmentation& found) {
+        Answer answer = answerWith(job, found);
+        answer.corrected = correction.has_value();
+        RunMask& mask = answer.masks[object.id];
+        if (correction) {
+            // Older marks that an earlier release let the mask disobey are no part of this correction.
+            mask = mask.united(correction->adding.within(ink.marks.object))
+                       .without(correction->removing.within(ink.marks.background));
+        } else {
+            mask = ink.imposedOn(mask.without(barred));
+            answer.covered = 4 * mask.area() < found.mask.area();
+        }
+        if (const RunMask theirs = barred.without(mask); !theirs.empty() && !found.map.empty())
+            answer.maps[object.id].plane.setTo(0, sampled(theirs, found.map.frame, found.map.plane.size()));
+        return answer;
+    };
+    const auto preview = [&](Segmentation found) {
+        found.map.plane = found.map.plane.clone();  // The final answer writes to it again.
+        Answer answer = answerOf(found);
+        answer.provisional = true;
+        extras.onPreview(std::move(answer));
+    };
+    return answerOf(segmenter_->segment(object.prompts, request, correction ? &*correction : nullptr,
+                                        extras.onPreview ? Segmenter::Preview(preview) : nullptr));
+}
+
+}  // namespace tapcut

@@ -1,0 +1,132 @@
+#include "core/edit/rules.h"
+
+#include <opencv2/imgproc.hpp>
+
+namespace tapcut {
+namespace {
+
+// A stroke of which less than this contradicts the mask describes the object, and does not correct it.
+constexpr double kCorrectingShare = 0.3;
+// Of the union of two regions. Boxes round neighbours share less, and two attempts at one object more.
+constexpr double kSameRegionShare = 0.35;
+
+bool isClick(const Prompt& prompt) {
+    const Stroke* stroke = std::get_if<Stroke>(&prompt);
+    return stroke != nullptr && stroke->isClick();
+}
+
+bool isErasure(const Prompt& prompt) {
+    const Stroke* stroke = std::get_if<Stroke>(&prompt);
+    return stroke != nullptr && stroke->kind == Stroke::Kind::Erase;
+}
+
+bool mayChangeWholeObject(const Job& job) {
+    const AnnotatedObject& object = job.object();
+    const Prompts& prompts = object.prompts;
+    if (object.mask.empty()) return true;
+    if (job.accepted || job.corrected) return false;
+    // Every stroke begins as a click, so a draft must not count as one.
+    if (isErasure(prompts.back()) ||
+        (isClick(prompts.back()) && !job.draft && prompts.kind() == PromptKind::Marks))
+        return true;
+    for (size_t index = 0; index + 1 < prompts.size(); ++index) {
+        if (isClick(prompts[index])) return false;
+    }
+    const Marks wish = wishOf(prompts, job.size);
+    const int64_t contradicting =
+        wish.object.without(object.mask).area() + wish.background.within(object.mask).area();
+    return static_cast<double>(contradicting) < kCorrectingShare * static_cast<double>(wish.all().area());
+}
+
+bool mayChangeWholeScene(const Job& job) {
+    const auto wouldVanish = [](const auto& one) {
+        return one->inScene && one->classId != kBackgroundClass && !one->prompts.guideASolver();
+    };
+    if (job.accepted || (std::ranges::any_of(job.objects, wouldVanish) &&
+                         !sceneIsAutomatic(job.objects, job.classes, *job.settings.model)))
+        return false;
+    const Prompts& prompts = job.object().prompts;
+    return isErasure(prompts.back()) || (isClick(prompts.back()) && !job.draft) ||
+           !prompts.first(prompts.size() - 1).guideASolver();
+}
+
+/// The pixels of the object's region, or else of its first mark.
+RunMask footingOf(const Prompts& prompts, cv::Size image) {
+    if (prompts.kind() == PromptKind::Box) return RunMask(*prompts.find<BoundingBox>() & cv::Rect({}, image));
+    if (const cv::Rect frame = prompts.outlineBounds(image); !frame.empty())
+        return RunMask(prompts.outline(frame, frame.size()), frame.tl());
+    for (size_t index = 0; index < prompts.size(); ++index) {
+        if (RunMask marked = Prompts{prompts[index]}.ink(image).marks.object; !marked.empty()) return marked;
+    }
+    return {};
+}
+
+}  // namespace
+
+bool mayChangeAll(const Job& job) {
+    if (job.kind != Job::Kind::Newest) return job.kind == Job::Kind::Afresh;
+    return job.object().inScene ? mayChangeWholeScene(job) : mayChangeWholeObject(job);
+}
+
+RunMask protectedPixels(const Job& job) {
+    std::vector<RunMask> masks;
+    for (const auto& other : job.objects) {
+        if (other->id != job.target && !other->inScene && !other->hidden && other->classId != kIgnoredClass)
+            masks.push_back(other->mask);
+    }
+    if (masks.empty()) return {};
+    const RunMask footing = footingOf(job.object().prompts, job.size);
+    const int64_t half = footing.area() / 2;
+    std::erase_if(masks, [&](const RunMask& mask) { return mask.within(footing).area() > half; });
+    return unionOf(masks).without(job.object().prompts.ink(job.size).marks.object);
+}
+
+Marks wishOf(const Prompts& prompts, cv::Size image) {
+    if (const Marks* marks = std::get_if<Marks>(&prompts.back())) return *marks;
+    const Stroke* stroke = std::get_if<Stroke>(&prompts.back());
+    if (stroke == nullptr) return {};
+    const RunMask pixels = stroke->pixels(image);
+    if (stroke->kind != Stroke::Kind::Erase)
+        return stroke->label == kObject ? Marks{pixels, {}} : Marks{{}, pixels};
+    const Ink before = prompts.first(prompts.size() - 1).ink(image);
+    return {before.marks.background.united(before.fixes.background).within(pixels),
+            before.marks.object.united(before.fixes.object).within(pixels)};
+}
+
+bool isDrawnRound(const AnnotatedObject& object, const Prompt& region, cv::Size image) {
+    const auto extentOf = [&](const Prompts& prompts) {
+        return prompts.box(image).value_or(cv::Rect()) | prompts.outlineBounds(image);
+    };
+    const cv::Rect drawn = extentOf({region});
+    // The prompts decide where they can, because the mask may not have caught up with them.
+    if (object.prompts.kind() == PromptKind::Marks && object.prompts.guideASolver()) {
+        const RunMask marked = object.prompts.ink(image).marks.object;
+        return 2 * marked.within(RunMask(drawn)).area() >= marked.area();
+    }
+    const cv::Rect own = object.prompts.guideASolver() ? extentOf(object.prompts) : object.mask.bounds();
+    const double shared = (own & drawn).area();
+    return own.empty() || shared >= kSameRegionShare * (own.area() - shared + drawn.area());
+}
+
+bool sceneIsAutomatic(const Objects& objects, const Classes& classes, const Model& model) {
+    return model.automatic && std::ranges::all_of(objects, [&](const auto& one) {
+               const std::vector<std::string>& known = model.automatic->classes;
+               return !one->inScene || one->classId == kBackgroundClass ||
+                      std::count(known.begin() + 1, known.end(), classOf(one->classId, classes).name) > 0;
+           });
+}
+
+Answer literalAnswer(const Job& job) {
+    const AnnotatedObject& object = job.object();
+    const Marks wish = object.prompts.empty() ? Marks() : wishOf(object.prompts, job.size);
+    Answer answer = emptyAnswer(job);
+    answer.provisional = false;
+    answer.masks[object.id] = wish.imposedOn(object.mask);
+    for (const auto& other : job.objects) {
+        if (object.inScene && other->inScene && other->id != object.id)
+            answer.masks[other->id] = other->mask.without(wish.object);
+    }
+    return answer;
+}
+
+}  // namespace tapcut

@@ -1,0 +1,28 @@
+// The editor's rules: how far a prompt reaches, who owns a pixel, and whose prompt a region is.
+#pragma once
+
+#include "core/edit/job.h"
+
+namespace tapcut {
+
+/// Whether the job may change all of its object, or of the scene. Otherwise it is a correction, and changes
+/// only pixels that are connected to the newest stroke.
+bool mayChangeAll(const Job& job);
+
+/// The pixels that the job's object may not gain: those of the other visible objects, unless it was begun
+/// inside one of them. It then lies on top of that one. Its own marks are obeyed even on these pixels.
+RunMask protectedPixels(const Job& job);
+
+/// Where the newest prompt wants the object's mask to grow, and where to shrink.
+Marks wishOf(const Prompts& prompts, cv::Size image);
+
+/// Whether a new box or polygon is drawn round this object again, rather than round another.
+bool isDrawnRound(const AnnotatedObject& object, const Prompt& region, cv::Size image);
+
+/// Whether the model's automatic recipe knows all the classes of the scene, and so takes part in it.
+bool sceneIsAutomatic(const Objects& objects, const Classes& classes, const Model& model);
+
+/// The masks after a job's newest stroke is taken for exactly the pixels that it covers, with no solver.
+Answer literalAnswer(const Job& job);
+
+}  // namespace tapcut

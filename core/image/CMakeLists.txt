@@ -1,0 +1,1 @@
+tapcut_layer(tapcut_image tapcut_base cv_imgproc)

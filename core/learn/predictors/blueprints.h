@@ -1,0 +1,23 @@
+// Recipes before training: their features, and weights that are merely a sensible start.
+#pragma once
+
+#include "core/segment/model.h"
+
+namespace tapcut {
+
+enum class FeatureSet {
+    Basic,  ///< The learning paper's three weights.
+    Paper,  ///< Its three unary and nine pairwise features for polygons.
+    All,    ///< A cascade of networks, as in the built-in model.
+};
+
+Recipe blueprint(FeatureSet features, PromptKind kind);
+
+/// A trained recipe that also has the blueprint's cues which it lacks, at weights of 0. It behaves as before,
+/// and tuning can then learn to use them.
+Recipe withNewCues(Recipe trained, const Recipe& blueprint);
+
+/// Enough to outweigh all of a pixel's edges, and to leave no doubt at this temperature.
+double markCostFor(const Stage& stage, double temperature);
+
+}  // namespace tapcut

@@ -1,0 +1,142 @@
+#include "core/segment/steps.h"
+
+#include "core/base/mat_view.h"
+#include "core/base/memory.h"
+#include "core/segment/cascade.h"
+#include "core/segment/stage.h"
+
+namespace tapcut {
+namespace {
+
+constexpr double kLargestWholeImage = 600'000;
+constexpr double kPreviewPixels = 250'000;
+constexpr double kLargestEnlargement = 12;  // In pixels; the boundary network has seen no more.
+constexpr double kBytesPerPixel = 50;
+constexpr double kBeyondBand = 0.98 * kCertain;  // Of a softened cut: about 2.5 pixels from its boundary.
+
+/// A cut's labels as the soft estimate that the boundary network expects.
+Estimate softened(const cv::Mat1b& labels, const View& view) {
+    cv::Mat1f score;
+    cv::Mat1b(labels != 0).convertTo(score, CV_32F, 2 * kCertain / 255, -kCertain);
+    return {view.frame, view.image, blurred(score, 1)};
+}
+
+/// A recipe with no boundary network cannot weigh a coarser result, so only a band about its boundary is
+/// left open.
+Level pinnedBeyondBand(Level level, const Recipe& recipe, const Estimate& coarser) {
+    cv::Mat1f bias = asMat(level.energy.bias);
+    const cv::Mat1f score = reframe(coarser.score, coarser.frame, level.view.frame, bias.size(), 0);
+    bias.setTo(recipe.energy.markCost, score > kBeyondBand);
+    bias.setTo(-recipe.energy.markCost, score < -kBeyondBand);
+    imposePrompts(bias, level.view, recipe.energy.markCost);
+    return level;
+}
+
+}  // namespace
+
+Estimate predict(const Image& image, const Prompts& prompts, const Recipe& recipe, Cancel cancel) {
+    Cascade cascade(image, prompts, recipe.workingPixels);
+    for (const Stage& stage : recipe.stages) {
+        if (!cancel.requested()) cascade.run(stage);
+    }
+    return cascade.estimate();
+}
+
+cv::Size previewSize(cv::Size frame) {
+    return frame.area() > kLargestWholeImage ? scaledToPixels(frame, kPreviewPixels) : frame;
+}
+
+View firstView(const Image& image, const Prompts& prompts, const Recipe& recipe, const Estimate& prediction,
+               cv::Rect alsoCover) {
+    const cv::Size size = image.size();
+    cv::Rect frame = image.bounds();
+    if (frame.area() > kLargestWholeImage) {
+        // Only networks say how sure they are that nothing lies further out.
+        const bool graded = !recipe.boundary.empty() && !prediction.empty();
+        const cv::Rect likely = graded ? grown(prediction.boundsAbove(-3, 4), 2) : promptFrame(prompts, size);
+        frame &= likely | alsoCover | prompts.ink(size).marks.object.bounds() |
+                 prompts.box(size).value_or(cv::Rect()) | prompts.outlineBounds(size);
+    }
+    return {image, prompts, frame, previewSize(frame.size())};
+}
+
+Cues refine(const Recipe& recipe, const Estimate& estimate, const View& view) {
+    if (recipe.boundary.empty() || estimate.empty()) return Cues(view, estimate);
+    return Cues(view, {view.frame, view.image, enlargedScore(recipe.boundary, estimate, view)});
+}
+
+Level levelOf(const Recipe& recipe, Cues cues, std::vector<Plane<float>> weights) {
+    Level level{cues.view(), {toPlane(stageBias(recipe.energy, cues)), std::move(weights)}};
+    cues.setEstimate({});  // At full size its planes are large.
+    if (level.energy.weights.empty())
+        level.energy.weights = edgeWeights(level.view.image, recipe.energy.pairwise);
+    imposePrompts(asMat(level.energy.bias), level.view, recipe.energy.markCost);
+    return level;
+}
+
+Level levelFrom(const Recipe& recipe, const Estimate& trusted, const View& view) {
+    Level level = levelOf(recipe, Cues(view, trusted));
+    return recipe.boundary.empty() ? pinnedBeyondBand(std::move(level), recipe, trusted) : std::move(level);
+}
+
+Level refineToFullSize(const Image& image, const Prompts& prompts, const Recipe& recipe,
+                       const Estimate& prediction, const View& view, const cv::Mat1b& labels, cv::Rect frame,
+                       Cancel cancel) {
+    requireMemory(kBytesPerPixel * frame.area(), "Segmenting this image", "Use a smaller image or a box.");
+    const double growth = view.frame.area() / static_cast<double>(view.image.total());
+    Estimate coarser = softened(labels, view);
+    const int steps = std::max(cvCeil(std::log(growth) / std::log(kLargestEnlargement)), 1);
+    for (int left = steps - 1;; --left) {
+        const double pixels = frame.area() / std::pow(growth, 1.0 * left / steps);
+        const View finer(image, prompts, frame,
+                         left == 0 ? frame.size() : scaledToPixels(frame.size(), pixels));
+        Level level = recipe.boundary.empty()
+                          ? pinnedBeyondBand(levelOf(recipe, Cues(finer, prediction)), recipe, coarser)
+                          : levelOf(recipe, refine(recipe, coarser, finer));
+        if (left == 0 || cancel.requested()) return level;
+        coarser = softened(asMat(GridCut().solve(level.energy)), finer);
+    }
+}
+
+cv::Mat1b cut(Level& level, const Recipe& recipe, GridCut& solver) {
+    cv::Mat1b labels = asMat(solver.solve(level.energy)).clone();
+    if (!hasCollapsed(labels, level.view)) return labels;
+    // Half a mark's cost: enough to hold the shape against the edges, and still short of certainty.
+    const double cost = recipe.energy.markCost;
+    cv::Mat1f bias = asMat(level.energy.bias);
+    promptShape(level.view).convertTo(bias, CV_32F, cost / 255, -cost / 2);
+    imposePrompts(bias, level.view, cost);
+    return asMat(solver.solve(level.energy)).clone();
+}
+
+void hold(BinaryEnergy& energy, const cv::Mat1b& labels, double temperature) {
+    // A pixel whose bias outweighs its cut edges gains nothing by changing, whatever others change with it.
+    Plane<float> least(energy.width(), energy.height(), static_cast<float>(temperature / 100));
+    const uint8_t* label = labels[0];
+    for (int d = 0; d < energy.directions(); ++d) {
+        forEachEdge(energy.width(), energy.height(), d, [&](size_t i, size_t j) {
+            if ((label[i] == 0) == (label[j] == 0)) return;
+            least[i] += energy.weights[d][i];
+            least[j] += energy.weights[d][i];
+        });
+    }
+    for (size_t i = 0; i < least.size(); ++i)
+        energy.bias[i] =
+            label[i] != 0 ? std::max(energy.bias[i], least[i]) : std::min(energy.bias[i], -least[i]);
+}
+
+BinaryEnergy wholeEnergy(const Level& level, const Recipe& recipe, cv::Size image) {
+    const auto whole = [&](const Plane<float>& plane, double outside) {
+        return toPlane(cv::Mat1f(reframe(asMat(plane), level.view.frame, {{}, image}, image, outside)));
+    };
+    const BinaryEnergy& own = level.energy;
+    BinaryEnergy energy{whole(own.bias, -recipe.energy.markCost), {}};
+    for (int d = 0; d < own.directions(); ++d) {
+        Plane<float> inside(own.width(), own.height());
+        forEachEdge(own.width(), own.height(), d, [&](size_t i, size_t) { inside[i] = own.weights[d][i]; });
+        energy.weights.push_back(whole(inside, 0));
+    }
+    return energy;
+}
+
+}  // namespace tapcut
