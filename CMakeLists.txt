@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(tapcut VERSION 0.2.0 LANGUAGES C CXX)
+project(tapcut VERSION 0.3.0 LANGUAGES C CXX)
 
 option(TAPCUT_TESTS "Build the tests" ON)
 option(TAPCUT_BENCH "Build the benchmark, which needs its peers installed" OFF)

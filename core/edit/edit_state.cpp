@@ -22,12 +22,6 @@ bool concerns(const Job& job, const AnnotatedObject& object) {
     return job.target == object.id || (object.inScene && job.object().inScene);
 }
 
-bool isFix(const Job& job) {
-    const Stroke* stroke =
-        job.kind == Job::Kind::Newest ? std::get_if<Stroke>(&job.object().prompts.back()) : nullptr;
-    return stroke != nullptr && stroke->kind == Stroke::Kind::Fix;
-}
-
 }  // namespace
 
 EditState::EditState(const Annotation& annotation, const SolveSettings& settings, int& serials)
@@ -80,8 +74,9 @@ Annotation EditState::annotation() const {
     for (const auto& object : objects) {
         std::optional<size_t>& answered = result.objects.emplace_back(*object).answered;
         for (const Job& job : waiting) {
-            const bool afresh = job.kind == Job::Kind::Afresh || (object->inScene && concerns(job, *object) &&
-                                                                  mayChangeAll(job) && !isFix(job));
+            const bool afresh =
+                job.kind == Job::Kind::Afresh || (object->inScene && concerns(job, *object) &&
+                                                  scopeOf(job) == Scope::All && !needsNoSolver(job));
             if (afresh && concerns(job, *object)) answered = 0;
             if (job.target == object->id && !answered) answered = job.object().prompts.size() - 1;
         }
@@ -109,10 +104,13 @@ const AnnotatedObject* EditState::sceneLayer(const std::string& classId) const {
 void EditState::removeObjects(const std::function<bool(const AnnotatedObject&)>& doomed) {
     if (std::erase_if(objects, [&](const auto& one) { return doomed(*one); }) == 0) return;
     doubt.reset();
-    std::erase_if(waiting, [&](const Job& job) { return objectWithId(objects, job.target) == nullptr; });
+    // An earlier job on a deleted object stays, because the masks of later ones may depend on it.
+    const auto pointless = [&](const Job& job) {
+        return std::ranges::none_of(objects, [&](const auto& one) { return concerns(job, *one); });
+    };
+    while (!waiting.empty() && pointless(waiting.back())) waiting.pop_back();
     if (objectWithId(objects, current) == nullptr) current = making = 0;
     if (std::ranges::none_of(objects, &AnnotatedObject::inScene)) makingScene = true;
-    settleFixes();
 }
 
 Job EditState::jobFor(int id, Job::Kind kind, const SolveSettings& settings) const {
@@ -127,13 +125,13 @@ Job EditState::jobFor(int id, Job::Kind kind, const SolveSettings& settings) con
 
 void EditState::enqueue(Job job) {
     waiting.push_back(std::move(job));
-    settleFixes();
+    settleLiteralJobs();
 }
 
 void EditState::dropSupersededJobs() {
-    if (waiting.empty() || isFix(waiting.back())) return;
+    if (waiting.empty() || needsNoSolver(waiting.back())) return;
     // For an object, whether a newest prompt changes all depends on the masks still to come.
-    const bool all = waiting.back().object().inScene ? mayChangeAll(waiting.back())
+    const bool all = waiting.back().object().inScene ? scopeOf(waiting.back()) == Scope::All
                                                      : waiting.back().kind == Job::Kind::Afresh;
     while (all && waiting.size() > 1 && concerns(waiting.end()[-2], waiting.back().object()))
         waiting.erase(waiting.end() - 2);
@@ -142,7 +140,7 @@ void EditState::dropSupersededJobs() {
 bool EditState::take(const Answer& answer) {
     if (waiting.empty() || waiting.front().serial != answer.serial) return false;
     settle(0, answer);
-    settleFixes();
+    settleLiteralJobs();
     return true;
 }
 
@@ -159,11 +157,11 @@ void EditState::settle(size_t index, const Answer& answer) {
         setMasks(later->objects, answer.masks);
 }
 
-/// A fix needs no solver, so it waits only for earlier jobs on its own object.
-void EditState::settleFixes() {
+/// A job that needs no solver waits only for earlier jobs on its own object.
+void EditState::settleLiteralJobs() {
     for (size_t index = 0; index < waiting.size();) {
         const auto blocks = [&](const Job& earlier) { return concerns(earlier, waiting[index].object()); };
-        if (isFix(waiting[index]) && std::ranges::none_of(std::span(waiting).first(index), blocks)) {
+        if (needsNoSolver(waiting[index]) && std::ranges::none_of(std::span(waiting).first(index), blocks)) {
             settle(index, literalAnswer(waiting[index]));
         } else {
             ++index;

@@ -49,7 +49,7 @@ struct EditState {
 private:
     void resume(const Annotation& annotation, const SolveSettings& settings, int& serials);
     void settle(size_t index, const Answer& answer);
-    void settleFixes();
+    void settleLiteralJobs();
 };
 
 }  // namespace tapcut

@@ -82,8 +82,7 @@ void Editor::addPrompt(int id, const Prompt& prompt) {
     // A mask that came from elsewhere has no prompts, so it becomes one.
     const bool adopts = editOf(prompt) == Edit::Brush ? !object.prompts.guideASolver()
                                                       : editOf(prompt) == Edit::Fix && object.prompts.empty();
-    if (adopts && !object.mask.empty() && !(object.inScene && state_.makingScene))
-        object.prompts.add(RoughMask{object.mask});
+    if (adopts && !object.mask.empty() && !object.inScene) object.prompts.add(RoughMask{object.mask});
     if (std::holds_alternative<Vertices>(prompt) && id != state_.making) object.prompts.remove<RoughMask>();
     object.prompts.add(prompt);
     object.hidden = false;
@@ -91,15 +90,7 @@ void Editor::addPrompt(int id, const Prompt& prompt) {
 
 int Editor::sceneLayerFor(const std::string& classId) {
     if (const AnnotatedObject* layer = state_.sceneLayer(classId)) return layer->id;
-    // Until it is painted, the background is what the classes leave.
-    std::vector<RunMask> taken;
-    for (const auto& object : objects()) {
-        if (object->inScene) taken.push_back(object->mask);
-    }
-    AnnotatedObject& layer = state_.addObject(classId, true);
-    if (classId == kBackgroundClass && !state_.makingScene)
-        layer.mask = RunMask(cv::Rect({}, size())).without(unionOf(taken));
-    return layer.id;
+    return state_.addObject(classId, true).id;
 }
 
 void Editor::promptScene(const Prompt& prompt) {

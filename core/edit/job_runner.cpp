@@ -28,18 +28,20 @@ Answer JobRunner::run(const Job& job, const Extras& extras) {
 
 Answer JobRunner::answerObject(const Job& job, const Request& request, const Extras& extras) {
     const AnnotatedObject& object = job.object();
-    if (job.kind == Job::Kind::Newest && !object.prompts.guideASolver()) return literalAnswer(job);
+
     const Ink ink = object.prompts.ink(job.size);
     const RunMask barred = protectedPixels(job);
     std::optional<Correction> correction;
-    if (!mayChangeAll(job)) {
+    const Scope scope = scopeOf(job);
+    if (scope != Scope::All) {
         const Marks wish = job.kind == Job::Kind::Explain ? Marks() : wishOf(object.prompts, job.size);
-        correction = {object.mask, wish.object, wish.background, barred.united(ink.fixes.background),
-                      ink.fixes.object};
+        correction = {object.mask,      wish.object,
+                      wish.background,  barred.united(ink.fixes.background),
+                      ink.fixes.object, scope == Scope::OneWay};
     }
     const auto answerOf = [&](const Segmentation& found) {
         Answer answer = answerWith(job, found);
-        answer.corrected = correction.has_value();
+        answer.corrected = scope == Scope::Connected;
         RunMask& mask = answer.masks[object.id];
         if (correction) {
             // Older marks that an earlier release let the mask disobey are no part of this correction.

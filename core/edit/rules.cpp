@@ -20,22 +20,23 @@ bool isErasure(const Prompt& prompt) {
     return stroke != nullptr && stroke->kind == Stroke::Kind::Erase;
 }
 
-bool mayChangeWholeObject(const Job& job) {
+Scope scopeInObject(const Job& job) {
     const AnnotatedObject& object = job.object();
     const Prompts& prompts = object.prompts;
-    if (object.mask.empty()) return true;
-    if (job.accepted || job.corrected) return false;
+    if (object.mask.empty()) return Scope::All;
+    if (job.accepted || job.corrected) return Scope::Connected;
+    if (isErasure(prompts.back())) return Scope::All;
     // Every stroke begins as a click, so a draft must not count as one.
-    if (isErasure(prompts.back()) ||
-        (isClick(prompts.back()) && !job.draft && prompts.kind() == PromptKind::Marks))
-        return true;
+    if (isClick(prompts.back()) && !job.draft && prompts.kind() == PromptKind::Marks) return Scope::OneWay;
     for (size_t index = 0; index + 1 < prompts.size(); ++index) {
-        if (isClick(prompts[index])) return false;
+        if (isClick(prompts[index])) return Scope::Connected;
     }
     const Marks wish = wishOf(prompts, job.size);
     const int64_t contradicting =
         wish.object.without(object.mask).area() + wish.background.within(object.mask).area();
-    return static_cast<double>(contradicting) < kCorrectingShare * static_cast<double>(wish.all().area());
+    const bool describes =
+        static_cast<double>(contradicting) < kCorrectingShare * static_cast<double>(wish.all().area());
+    return describes ? Scope::All : Scope::Connected;
 }
 
 bool mayChangeWholeScene(const Job& job) {
@@ -63,9 +64,10 @@ RunMask footingOf(const Prompts& prompts, cv::Size image) {
 
 }  // namespace
 
-bool mayChangeAll(const Job& job) {
-    if (job.kind != Job::Kind::Newest) return job.kind == Job::Kind::Afresh;
-    return job.object().inScene ? mayChangeWholeScene(job) : mayChangeWholeObject(job);
+Scope scopeOf(const Job& job) {
+    if (job.kind != Job::Kind::Newest) return job.kind == Job::Kind::Afresh ? Scope::All : Scope::Connected;
+    if (!job.object().inScene) return scopeInObject(job);
+    return mayChangeWholeScene(job) ? Scope::All : Scope::Connected;
 }
 
 RunMask protectedPixels(const Job& job) {
@@ -114,6 +116,14 @@ bool sceneIsAutomatic(const Objects& objects, const Classes& classes, const Mode
                return !one->inScene || one->classId == kBackgroundClass ||
                       std::count(known.begin() + 1, known.end(), classOf(one->classId, classes).name) > 0;
            });
+}
+
+bool needsNoSolver(const Job& job) {
+    const AnnotatedObject& object = job.object();
+    const Stroke* stroke =
+        job.kind == Job::Kind::Newest ? std::get_if<Stroke>(&object.prompts.back()) : nullptr;
+    return stroke != nullptr &&
+           (stroke->kind == Stroke::Kind::Fix || (!object.inScene && !object.prompts.guideASolver()));
 }
 
 Answer literalAnswer(const Job& job) {

@@ -5,9 +5,14 @@
 
 namespace tapcut {
 
-/// Whether the job may change all of its object, or of the scene. Otherwise it is a correction, and changes
-/// only pixels that are connected to the newest stroke.
-bool mayChangeAll(const Job& job);
+/// How much of its object, or of the scene, a job may change.
+enum class Scope {
+    All,
+    OneWay,     ///< Anywhere, but a mark of the object only adds, and one of the background only removes.
+    Connected,  ///< A correction: only pixels that are connected to the newest stroke, and one way.
+};
+
+Scope scopeOf(const Job& job);
 
 /// The pixels that the job's object may not gain: those of the other visible objects, unless it was begun
 /// inside one of them. It then lies on top of that one. Its own marks are obeyed even on these pixels.
@@ -21,6 +26,9 @@ bool isDrawnRound(const AnnotatedObject& object, const Prompt& region, cv::Size 
 
 /// Whether the model's automatic recipe knows all the classes of the scene, and so takes part in it.
 bool sceneIsAutomatic(const Objects& objects, const Classes& classes, const Model& model);
+
+/// Whether literalAnswer is the right answer: for the pixel brush, and for erasing what only that has drawn.
+bool needsNoSolver(const Job& job);
 
 /// The masks after a job's newest stroke is taken for exactly the pixels that it covers, with no solver.
 Answer literalAnswer(const Job& job);

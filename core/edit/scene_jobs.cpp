@@ -159,7 +159,12 @@ Answer correctedClass(const Job& job, const SceneLayers& layers, Segmenter& segm
     const AnnotatedObject& object = job.object();
     const Marks wish = job.kind == Job::Kind::Explain ? Marks() : wishOf(object.prompts, job.size);
     const RunMask own = object.prompts.ink(job.size).imposedOn({});
-    const Correction correction{object.mask, wish.object, wish.background,
+    // The background is what the classes leave, whether or not it has been painted.
+    const RunMask before =
+        object.classId != kBackgroundClass
+            ? object.mask
+            : RunMask(cv::Rect({}, job.size)).without(layers.ofOthers(std::mem_fn(&AnnotatedObject::mask)));
+    const Correction correction{before, wish.object, wish.background,
                                 layers.ofOthers([&](const AnnotatedObject& other) {
                                     return other.prompts.ink(job.size).imposedOn({});
                                 }),
@@ -168,7 +173,9 @@ Answer correctedClass(const Job& job, const SceneLayers& layers, Segmenter& segm
         found.mask = found.mask.united(wish.object.within(own));
         return withNeighbours(job, layers, found);
     };
-    const Prompts prompts = againstTheRest(job, layers);
+    Prompts prompts = againstTheRest(job, layers);
+    // From its marks alone, a class would flood what the person has let stand beside it.
+    if (job.accepted && !before.empty()) prompts.add(RoughMask{before});
     if (layers.automatic()) {
         const Scene scene = layers.build(layers.plane(&Ink::marks), request.solver.cancel);
         const cv::Mat1b labels = solveScene(scene, {.solver = {.cancel = request.solver.cancel}}).labels;
@@ -191,8 +198,8 @@ Answer answerScene(const Job& job, const Image& image, Segmenter& segmenter, con
     const SceneLayers layers(job, image);
     if (job.kind == Job::Kind::Newest && isRegion(job.object().prompts.back()))
         return snapped(job, layers, segmenter, request);
-    return mayChangeAll(job) ? wholeScene(job, layers, segmenter, request, onPreview)
-                             : correctedClass(job, layers, segmenter, request, onPreview);
+    return scopeOf(job) == Scope::All ? wholeScene(job, layers, segmenter, request, onPreview)
+                                      : correctedClass(job, layers, segmenter, request, onPreview);
 }
 
 }  // namespace tapcut

@@ -38,6 +38,10 @@ RunMask reachOf(const cv::Mat1b& changing, const cv::Mat1b& agreeing, const RunM
 }  // namespace
 
 Reach confine(const cv::Mat1b& proposed, const View& view, const Correction& correction) {
+    const RunMask everywhere(view.frame);
+    if (correction.anywhere)
+        return {correction.adding.empty() ? RunMask() : everywhere,
+                correction.removing.empty() ? RunMask() : everywhere};
     const auto inView = [&](const RunMask& mask) { return sampled(mask, view.frame, view.size()); };
     const cv::Mat1b before = inView(correction.before);
     const cv::Mat1b after = proposed != 0;
@@ -53,6 +57,7 @@ RunMask corrected(const Correction& correction, const Reach& reach, const RunMas
     const RunMask& before = correction.before;
     const RunMask gained = proposed.within(reach.gains).without(before).without(correction.barred);
     const RunMask lost = before.within(reach.losses).without(proposed).without(correction.kept);
+    if (correction.anywhere) return before.united(gained).without(lost);
     return before.united(gained.partsUnder(correction.adding)).without(lost.partsUnder(correction.removing));
 }
 

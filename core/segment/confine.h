@@ -9,10 +9,11 @@ namespace tapcut {
 /// `removing`, it stands whole.
 struct Correction {
     RunMask before;
-    RunMask adding;    ///< What it gains is connected to these pixels.
-    RunMask removing;  ///< What it loses is connected to these.
-    RunMask barred;    ///< Never gained.
-    RunMask kept;      ///< Never lost.
+    RunMask adding;         ///< What it gains is connected to these pixels.
+    RunMask removing;       ///< What it loses is connected to these.
+    RunMask barred;         ///< Never gained.
+    RunMask kept;           ///< Never lost.
+    bool anywhere = false;  ///< The changes need no connection, and only their direction is given.
 
     cv::Rect bounds() const { return before.bounds() | adding.bounds() | removing.bounds(); }
 };

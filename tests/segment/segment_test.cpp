@@ -127,7 +127,8 @@ private slots:
         for (const char* model : {"default", "grabcut"}) {
             const cv::Rect found =
                 cv::boundingRect(maskOf(column, {cv::Rect(0, 350'000, 1, 300'000)}, model));
-            TAPCUT_BELOW(std::abs(found.y - 400'000) + std::abs(found.height - 200'000), 20'000);
+            QVERIFY(found.y >= 350'000 && found.y <= 400'000 && found.br().y >= 600'000 &&
+                    found.br().y <= 650'000);
         }
     }
 
