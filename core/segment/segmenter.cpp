@@ -53,7 +53,9 @@ Segmentation Segmenter::enlarge(const cv::Mat1b& coarse, const Marks& marks, con
 
 void Segmenter::begin(const Call& call) {
     const Recipe* before = std::exchange(recipe_, nullptr);
-    prediction_ = predict(*image_, call.prompts, call.recipe, call.request.solver.cancel);
+    // As at the end of a gesture, or with another method.
+    const bool samePrompts = before == &call.recipe && call.prompts == prompts_;
+    if (!samePrompts) prediction_ = predict(*image_, call.prompts, call.recipe, call.request.solver.cancel);
     if (call.request.solver.cancel.requested()) return;
     const View view = firstView(*image_, call.prompts, call.recipe, prediction_,
                                 call.correction != nullptr ? call.correction->bounds() : cv::Rect());

@@ -20,8 +20,8 @@ struct Segmentation {
     std::optional<BinaryEnergy> energy;  ///< Over the whole image. A cut's mask is its minimum.
 };
 
-/// Puts the steps in order. It keeps edge weights, flow and marginals from one call to the next, but only a
-/// draft's mask depends on them.
+/// Puts the steps in order. It keeps the prediction, edge weights, flow and marginals from one call to the
+/// next, but only a draft's mask depends on them.
 class Segmenter {
 public:
     /// Hears a large image's result at a reduced size, before the full size is begun.

@@ -2,7 +2,6 @@
 
 #include <QBuffer>
 #include <QColorSpace>
-#include <QFile>
 #include <QImageReader>
 #include <QtEndian>
 #include <utility>
@@ -54,23 +53,24 @@ private:
     QByteArray view_;
 };
 
-/// A stack that seems to begin at one of its pages, because Qt would walk to a page from the first.
-class PageDevice : public QFile {
+class PageDevice : public QIODevice {
 public:
-    PageDevice(const Path& path, Bytes header) : QFile(path), header_(std::move(header)) {
-        QFile::open(ReadOnly | Unbuffered);
+    PageDevice(const Path& path, uint64_t offset) : stream_(path, offset) {
+        QIODevice::open(ReadOnly | Unbuffered);
     }
+
+    qint64 size() const override { return stream_.size(); }
 
 protected:
     qint64 readData(char* data, qint64 length) override {
-        const qint64 start = pos();
-        const qint64 count = QFile::readData(data, length);
-        if (start < std::ssize(header_) && count > 0) header_.copy(data, count, start);
-        return count;
+        stream_.seek(pos());
+        return stream_.read(data, length);
     }
 
+    qint64 writeData(const char* /*data*/, qint64 /*length*/) override { return -1; }
+
 private:
-    Bytes header_;
+    TiffStream stream_;
 };
 
 Raster rasterOf(QImage image) {
@@ -166,7 +166,7 @@ Raster ImageFile::decode() const {
         if (!tiffPage_) return decodeWithQt(path_, BytesDevice(bytes_));
         const TiffPage page(path_, *tiffPage_);
         Raster raster{page.readSamples()};
-        if (raster.samples.empty()) raster = decodeWithQt(path_, PageDevice(path_, page.header()));
+        if (raster.samples.empty()) raster = decodeWithQt(path_, PageDevice(path_, *tiffPage_));
         raster.shownInverted = page.isShownInverted();
         return raster;
     });

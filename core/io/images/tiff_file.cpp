@@ -107,17 +107,36 @@ void turnUpright(cv::Mat& image, int orientation) {
     if (turn % 4 >= 2) cv::flip(image, image, 0);
 }
 
-std::shared_ptr<TIFF> openTiff(const Path& path) {
+void silenceLibtiff() {
     [[maybe_unused]] static const bool silenced =
         (TIFFSetErrorHandler(nullptr), TIFFSetWarningHandler(nullptr), true);
-    TIFF* opened = TIFFOpen(path.c_str(), "rm");
+}
+
+std::shared_ptr<TIFF> owned(TIFF* opened) {
     return opened == nullptr ? nullptr : std::shared_ptr<TIFF>(opened, TIFFClose);
+}
+
+TIFF* openStream(TiffStream& stream) {
+    static const auto of = [](thandle_t handle) { return static_cast<TiffStream*>(handle); };
+    const auto read = [](thandle_t handle, void* data, tmsize_t length) -> tmsize_t {
+        return of(handle)->read(static_cast<char*>(data), length);
+    };
+    const auto seek = [](thandle_t handle, toff_t offset, int whence) -> toff_t {
+        const int64_t from = whence == SEEK_CUR ? of(handle)->position() : 0;
+        of(handle)->seek(static_cast<int64_t>(offset + (whence == SEEK_END ? of(handle)->size() : from)));
+        return of(handle)->position();
+    };
+    return TIFFClientOpen(
+        "", "rm", &stream, read, [](thandle_t, void*, tmsize_t) -> tmsize_t { return -1; }, seek,
+        [](thandle_t) { return 0; }, [](thandle_t handle) -> toff_t { return of(handle)->size(); }, nullptr,
+        nullptr);
 }
 
 constexpr uint64_t kUnreadablePage = 0;
 
 std::vector<uint64_t> walkPages(const Path& path) {
-    const std::shared_ptr<TIFF> tiff = openTiff(path);
+    silenceLibtiff();
+    const std::shared_ptr<TIFF> tiff = owned(TIFFOpen(path.c_str(), "rm"));
     if (!tiff) return {};
     std::vector<uint64_t> pages{TIFFCurrentDirOffset(tiff.get())};
     while (TIFFLastDirectory(tiff.get()) == 0) {
@@ -144,10 +163,9 @@ std::shared_ptr<const std::vector<uint64_t>> tiffPages(const Path& path) {
     return pages;
 }
 
-TiffPage::TiffPage(const Path& path, uint64_t offset) : path_(path), offset_(offset), tiff_(openTiff(path)) {
-    if (!tiff_ || offset == kUnreadablePage ||
-        (offset != TIFFCurrentDirOffset(tiff_.get()) && TIFFSetSubDirectory(tiff_.get(), offset) == 0))
-        throwDamagedImage(path);
+TiffPage::TiffPage(const Path& path, uint64_t offset)
+    : path_(path), stream_(std::make_unique<TiffStream>(path, offset)) {
+    if (offset == kUnreadablePage || !(tiff_ = owned(openStream(*stream_)))) throwDamagedImage(path);
 }
 
 cv::Size TiffPage::size() const {
@@ -156,21 +174,6 @@ cv::Size TiffPage::size() const {
     requireSensibleSize(path_, width, height);
     const bool turned = field<uint16_t>(tiff_.get(), TIFFTAG_ORIENTATION, 1) >= ORIENTATION_LEFTTOP;
     return {static_cast<int>(turned ? height : width), static_cast<int>(turned ? width : height)};
-}
-
-Bytes TiffPage::header() const {
-    const bool bigEndian = TIFFIsBigEndian(tiff_.get()) != 0;
-    Bytes bytes = bigEndian ? "MM" : "II";
-    const auto append = [&](uint64_t value, int length) {
-        for (int index = 0; index < length; ++index)
-            bytes += static_cast<char>(value >> 8 * (bigEndian ? length - 1 - index : index));
-    };
-    const bool wide = TIFFIsBigTIFF(tiff_.get()) != 0;
-    append(wide ? TIFF_VERSION_BIG : TIFF_VERSION_CLASSIC, 2);
-    if (wide) append(sizeof(offset_), 2);
-    if (wide) append(0, 2);
-    append(offset_, wide ? 8 : 4);
-    return bytes;
 }
 
 bool TiffPage::isShownInverted() const {

@@ -5,6 +5,7 @@
 #include <opencv2/core.hpp>
 
 #include "core/io/files/files.h"
+#include "core/io/images/tiff_stream.h"
 
 struct tiff;
 
@@ -25,12 +26,10 @@ public:
     cv::Size size() const;
     /// Whether it holds numbers, of which the highest are shown as black.
     bool isShownInverted() const;
-    /// The first bytes of the file, as they would be if this page came first.
-    Bytes header() const;
 
 private:
     Path path_;
-    uint64_t offset_;
+    std::unique_ptr<TiffStream> stream_;
     std::shared_ptr<tiff> tiff_;
 };
 
