@@ -1,4 +1,5 @@
 #include "app/console.h"
+#include "app/interruption.h"
 #include "app/options.h"
 #include "core/io/datasets/export.h"
 
@@ -34,8 +35,10 @@ public:
         printNotes(dataset.catalog().notes);
         std::optional<ProgressBar> bar(std::in_place);
         options_.watchers.progress = [&](const std::string& step, double share) { bar->show(step, share); };
-        auto [objects, notes] = exportDataset(dataset, output_, format_, options_);
+        options_.watchers.cancel = cancelOnInterruption();
+        auto [objects, notes, written] = exportDataset(dataset, output_, format_, options_);
         bar.reset();
+        if (!written) throw FileError(output_, "is as it was, because the export was interrupted.");
         printNotes(notes);
         notes.insert(notes.begin(), dataset.catalog().notes.begin(), dataset.catalog().notes.end());
         print({{"images", dataset.size()},

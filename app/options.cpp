@@ -45,7 +45,8 @@ CLI::Option* addNumbers(CLI::App* app, const std::string& option, const char* fo
                         const std::function<bool(const std::vector<double>&)>& take) {
     const auto parse = [=](const std::string& value) {
         if (!take(numbersIn(option, value, separator, form)))
-            throw UsageError(text(option, " ", value, ": write it as ", form, "."));
+            throw UsageError(
+                text(option, " ", value, ": write it as ", form, ", with sizes and counts that make sense."));
     };
     return app->add_option_function<std::string>(option, parse, help)->type_name(form);
 }
@@ -70,7 +71,9 @@ CLI::Validator within(double lowest, double highest) {
                 double number = 0;
                 const bool fits =
                     CLI::detail::lexical_cast(value, number) && number >= lowest && number <= highest;
-                return fits ? std::string() : text(value, " is not a number from ", lowest, " to ", highest);
+                return fits ? std::string()
+                            : text(value, " is not a number from ", std::setprecision(10), lowest, " to ",
+                                   highest);
             },
             ""};
 }

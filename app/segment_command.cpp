@@ -21,11 +21,14 @@ Path inFolder(const Path& folder, const Path& image, const char* extension = ".p
     return folder.empty() ? Path() : folder / (image.stem().string() + extension);
 }
 
+std::string sparedWords(const Json& file) {
+    return text(
+        file.get<std::string>(),
+        ": is not as this version of tapcut wrote it, so it is kept. Give --overwrite to replace it.");
+}
+
 void noteSpared(const Json& files) {
-    for (const Json& file : files)
-        printNotes(
-            {text(file.get<std::string>(),
-                  ": was made or changed by someone else, and is kept. Give --overwrite to replace it.")});
+    for (const Json& file : files) printNotes({sparedWords(file)});
 }
 
 class SegmentCommand final : public Command {
@@ -40,7 +43,7 @@ public:
         app->add_flag("--instances", options_.instances,
                       "Number the objects of --shapes instead of giving their classes");
         app->add_flag("--overwrite", overwrite_,
-                      "In a folder of results, replace those that are up to date or someone else's too");
+                      "Replace every file in a folder of results, even a hand-drawn one");
         addNumbers(app, "--shard", "I/N", '/',
                    "Do the Ith of N shares of a folder, counting from 0 or from 1",
                    [this](const std::vector<double>& n) {
@@ -61,6 +64,8 @@ public:
         if (options_.instances && options_.prompts.shapes.empty())
             throw UsageError("--instances numbers the objects of --shapes. Give that too.");
         const SegmentJobs jobs(options_, solver);
+        if (!overwrite_ && fs::is_directory(named_.mask))
+            masks_.emplace(named_.mask, listImages(named_.mask));
         isFolder ? segmentFolder(jobs) : segmentImage(jobs);
     }
 
@@ -68,14 +73,19 @@ private:
     /// A file that is named itself is replaced. One in a folder that is named may be someone else's.
     SegmentOutputs outputsOf(const Path& image, bool ofFolder) const {
         SegmentOutputs outputs{.energy = ofFolder ? inFolder(named_.energy, image, "") : named_.energy,
+                               .overwrite = overwrite_,
                                .redo = !ofFolder};
         for (const auto output :
              {&SegmentOutputs::mask, &SegmentOutputs::probability, &SegmentOutputs::cutout}) {
             const Path& path = named_.*output;
             const bool isFolder = ofFolder || !path.has_filename() || fs::is_directory(path);
             outputs.*output = isFolder ? inFolder(path, image) : path;
-            if (overwrite_ || !isFolder) outputs.replaced.insert(outputs.*output);
+            if (!isFolder) outputs.named.insert(path);
         }
+        if (!masks_ || isThere(outputs.mask)) return outputs;
+        if (const Path rival = masks_->find(image);
+            !rival.empty() && standingOf(whereStored(rival).file, "") == Standing::Foreign)
+            outputs.rivalMask = whereStored(rival).file;
         return outputs;
     }
 
@@ -96,12 +106,10 @@ private:
             requirePngName(outputs.probability);
         Json result = naming(input_, [&] { return jobs.run(input_, outputs); });
         result["classes"] = jobs.classNames();
-        const Json& spared = result["spared"];
-        noteSpared(spared);
-        const bool wrote = std::find(spared.begin(), spared.end(), outputs.mask.string()) == spared.end();
+        if (!result["wrote_mask"].get<bool>()) throw Error(sparedWords(result["spared"][0]));
+        noteSpared(result["spared"]);
         print(result,
-              legend(jobs) + result.value("infer_command", wrote ? text("Wrote ", outputs.mask.string(), ".")
-                                                                 : "Wrote no mask."));
+              legend(jobs) + result.value("infer_command", text("Wrote ", outputs.mask.string(), ".")));
     }
 
     void segmentFolder(const SegmentJobs& jobs) const {
@@ -111,7 +119,7 @@ private:
         // Results among the inputs would overwrite them, or be taken for inputs by the next run.
         requireDistinct({named_.mask, named_.probability, named_.cutout},
                         {input_, options_.prompts.scribbles, options_.prompts.mask});
-        requireWritable(outputsOf(all[0], true).mask);
+        requireWritable(inFolder(named_.mask, all[0]));
 
         std::map<Path, int> stems;
         std::vector<Path> images;
@@ -147,27 +155,28 @@ private:
         for (const Json& result : results) {
             const Json& own = result["spared"];
             spared.insert(spared.end(), own.begin(), own.end());
-            if (std::find(own.begin(), own.end(), result["mask"]) == own.end())
-                ++(result["kept"].get<bool>() ? kept : written);
+            written += result["kept"].get<bool>() ? 0 : 1;
+            kept += result["kept"].get<bool>() && own.empty() ? 1 : 0;
         }
         noteSpared(spared);
-        print(
-            {{"written", written},
-             {"kept", kept},
-             {"spared", spared},
-             {"failures", problems},
-             {"classes", jobs.classNames()},
-             {"images", results}},
-            text(legend(jobs), "Wrote ", counted(written, "mask"), " to ", named_.mask.string(),
-                 kept > 0 ? text("; ", kept, " already up to date") : "",
-                 spared.empty() ? ""
-                                : text("; kept ", counted(std::ssize(spared), "file"), " of someone else's"),
-                 "."));
+        print({{"written", written},
+               {"kept", kept},
+               {"spared", spared},
+               {"failures", problems},
+               {"classes", jobs.classNames()},
+               {"images", results}},
+              text(legend(jobs), "Wrote ", counted(written, "mask"), " to ", named_.mask.string(),
+                   kept > 0 ? text("; ", kept, " already up to date") : "",
+                   spared.empty()
+                       ? ""
+                       : text("; kept ", counted(std::ssize(spared), "file"), " that may be someone's work"),
+                   "."));
     }
 
     Path input_;
     SegmentOptions options_;
     SegmentOutputs named_;
+    std::optional<Companions> masks_;  ///< Those that were in the folder of results before.
     bool overwrite_ = false;
     int shard_ = 0;
     int shards_ = 1;

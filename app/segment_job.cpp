@@ -51,7 +51,7 @@ double mapBytes(const std::vector<ObjectPrompts>& objects, cv::Size size) {
 
 struct PngOutput {
     Path path;
-    bool replaced;
+    std::string source;
     std::function<Raster(const Labelling&)> draw;
 };
 
@@ -180,28 +180,31 @@ Json SegmentJobs::run(const Path& image, const SegmentOutputs& outputs) const {
     const std::vector<ObjectPrompts> objects = objectsOf(image, whole.size());
     requirePossible(image, whole.size(), outputs, objects);
 
-    std::vector<PngOutput> pngs = {
-        {outputs.mask, outputs.replaced.contains(outputs.mask), [&](const Labelling& result) {
-             return hasSeveralClasses(objects) ? classImage(result.labels) : maskImage(result.labels);
-         }}};
+    std::vector<PngOutput> pngs = {{outputs.mask, source + " mask", [&](const Labelling& result) {
+                                        return hasSeveralClasses(objects) ? classImage(result.labels)
+                                                                          : maskImage(result.labels);
+                                    }}};
     if (!outputs.cutout.empty())
-        pngs.push_back(
-            {outputs.cutout, outputs.replaced.contains(outputs.cutout),
-             [&](const Labelling& result) { return transparentImage(cutout(pixels, result.labels)); }});
+        pngs.push_back({outputs.cutout, source + " cutout", [&](const Labelling& result) {
+                            return transparentImage(cutout(pixels, result.labels));
+                        }});
     for (const auto& map : probabilityMaps(outputs.probability, objects)) {
         requireDistinct({map.second, outputs.mask, outputs.cutout}, inputsOf(image));
-        pngs.push_back({map.second, outputs.replaced.contains(outputs.probability),
-                        [&, label = map.first](const Labelling& result) {
+        pngs.push_back({map.second, source + " probability", [&, label = map.first](const Labelling& result) {
                             return probabilityImage(result.probability.over(label, whole));
                         }});
     }
     Json json{{"image", image.string()}, {"mask", outputs.mask.string()}, {"spared", Json::array()}};
     std::erase_if(pngs, [&](const PngOutput& png) {
-        const Standing standing = png.replaced ? Standing::Absent : standingOf(png.path, source);
-        if (standing == Standing::Foreign) json["spared"].push_back(png.path.string());
+        if (outputs.overwrite || outputs.named.contains(png.path)) return false;
+        const Path& rival =
+            png.path == outputs.mask && !outputs.rivalMask.empty() ? outputs.rivalMask : png.path;
+        const Standing standing = standingOf(rival, png.source);
+        if (standing == Standing::Foreign) json["spared"].push_back(rival.string());
         return standing == Standing::Foreign || (standing == Standing::Current && !outputs.redo);
     });
     const bool wantsArray = lowerExtension(outputs.probability) == ".npy";
+    json["wrote_mask"] = !pngs.empty() && pngs[0].path == outputs.mask;
     json["kept"] = pngs.empty() && outputs.energy.empty() && !wantsArray;
     if (json["kept"]) return json;
 
@@ -222,7 +225,7 @@ Json SegmentJobs::run(const Path& image, const SegmentOutputs& outputs) const {
     const int lanes = std::min(static_cast<int>(pngs.size()), 4);
     parallelFor(lanes, [&](int lane) {
         for (size_t index = lane; index < pngs.size(); index += lanes)
-            writePng(pngs[index].path, pngs[index].draw(result), source);
+            writePng(pngs[index].path, pngs[index].draw(result), pngs[index].source);
     });
     if (wantsArray)
         writePlanes(outputs.probability, whole.size(), arrayDepth(objects),

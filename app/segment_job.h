@@ -23,9 +23,11 @@ struct SegmentOutputs {
     Path mask;
     Path probability;
     Path cutout;
-    Path energy;              ///< A folder.
-    std::set<Path> replaced;  ///< Of the first three, those that are written even over someone else's file.
-    bool redo = false;        ///< Even if they are up to date.
+    Path energy;           ///< A folder.
+    std::set<Path> named;  ///< Those that the person named, which are replaced whoever made them.
+    Path rivalMask;        ///< Someone's mask of this image under another name, which a new one would hide.
+    bool overwrite = false;
+    bool redo = false;  ///< Even if they are up to date.
 };
 
 class SegmentJobs {

@@ -1,14 +1,11 @@
-#include <csignal>
-
 #include "app/console.h"
+#include "app/interruption.h"
 #include "app/options.h"
 #include "core/io/models/model_file.h"
 #include "core/learn/train.h"
 
 namespace tapcut {
 namespace {
-
-std::atomic<bool> interrupted = false;
 
 Json describe(const std::string& name, const EnergyReport& report, double temperature, std::string& words) {
     Json json{{"C", report.c},
@@ -112,16 +109,12 @@ public:
         requireDistinct({output_}, {model_});
         requireWritable(output_);
 
-        // The first Ctrl+C keeps what has been learned; the second ends the program as usual.
-        std::signal(SIGINT, [](int) {
-            interrupted = true;
-            std::signal(SIGINT, SIG_DFL);
-        });
+        const Cancel interrupted = cancelOnInterruption();  // What has been learned by then is kept.
         std::optional<ProgressBar> bar(std::in_place);
         training.start = start.get();
         training.seed = solver.options.seed;
         training.watchers = {
-            [&](const std::string& step, double share) { bar->show(step, share); }, {}, Cancel(interrupted)};
+            [&](const std::string& step, double share) { bar->show(step, share); }, {}, interrupted};
         const std::vector<LabelledImage> images = loadForTraining(datasets, !automatic);
         if (!automatic && training.simulations.empty() &&
             std::ranges::all_of(images, [](const LabelledImage& image) { return image.given.empty(); })) {
@@ -138,9 +131,11 @@ public:
             trained.model.recipes.insert(start->recipes.begin(), start->recipes.end());
         writeFile(output_, encodeModel(trained.model));
         const double seconds = watch.milliseconds() / 1000;
-        Json result{{"model", output_.string()}, {"interrupted", interrupted.load()}, {"seconds", seconds}};
-        std::string words = text(interrupted ? "Interrupted. Wrote the best model so far to " : "Wrote ",
-                                 output_.string(), " after ", fixed(seconds, 1), " s.");
+        Json result{
+            {"model", output_.string()}, {"interrupted", interrupted.requested()}, {"seconds", seconds}};
+        std::string words =
+            text(interrupted.requested() ? "Interrupted. Wrote the best model so far to " : "Wrote ",
+                 output_.string(), " after ", fixed(seconds, 1), " s.");
         describe(trained, result, words);
         print(result, words);
     }

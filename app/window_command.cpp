@@ -1,29 +1,20 @@
 #include <QApplication>
-#include <csignal>
 
 #include "app/command.h"
+#include "app/interruption.h"
 #include "gpu/cuda.h"
 #include "ui/main_window.h"
 
 namespace tapcut {
 namespace {
 
-volatile std::sig_atomic_t askedToEnd = 0;
-
-/// Ctrl+C, a closed terminal and a logout close the window as its own button does. A second signal ends it at
-/// once.
-void closeOnSignals(QWidget* window) {
-    for (const int number : {SIGINT, SIGTERM, SIGHUP}) {
-        std::signal(number, [](int received) {
-            askedToEnd = 1;
-            std::signal(received, SIG_DFL);
-        });
-    }
+/// Ctrl+C and a logout close the window as its own button does.
+void closeOnInterruption(QWidget* window) {
     auto* timer = new QTimer(window);
-    QObject::connect(timer, &QTimer::timeout, window, [window] {
-        if (askedToEnd == 0) return;
+    QObject::connect(timer, &QTimer::timeout, window, [window, timer, interrupted = cancelOnInterruption()] {
+        if (!interrupted.requested()) return;
         if (QWidget* dialog = QApplication::activeModalWidget()) return void(dialog->close());
-        askedToEnd = 0;
+        timer->stop();
         window->close();
     });
     timer->start(200);
@@ -58,7 +49,7 @@ int runWindow(const Path& path, const std::string& model) {
     window->show();
     window->useModel(QString::fromStdString(model));
     if (!path.empty()) window->open(toQString(path));
-    closeOnSignals(&*window);
+    closeOnInterruption(&*window);
     const int status = QApplication::exec();
     devices.waitForStart();
     window.reset();

@@ -9,6 +9,7 @@
 #include "core/io/files/html_page.h"
 #include "core/io/images/decode.h"
 #include "core/io/images/encode.h"
+#include "core/io/images/image_names.h"
 #include "core/io/images/masks.h"
 #include "core/io/models/model_file.h"
 #include "core/segment/segmenter.h"

@@ -33,12 +33,7 @@ Answer JobRunner::answerObject(const Job& job, const Request& request, const Ext
     const RunMask barred = protectedPixels(job);
     std::optional<Correction> correction;
     const Scope scope = scopeOf(job);
-    if (scope != Scope::All) {
-        const Marks wish = job.kind == Job::Kind::Explain ? Marks() : wishOf(object.prompts, job.size);
-        correction = {object.mask,      wish.object,
-                      wish.background,  barred.united(ink.fixes.background),
-                      ink.fixes.object, scope == Scope::OneWay};
-    }
+    if (scope != Scope::All) correction = correctionOf(job, barred);
     const auto answerOf = [&](const Segmentation& found) {
         Answer answer = answerWith(job, found);
         answer.corrected = scope == Scope::Connected;

@@ -10,7 +10,7 @@ Prompts scenePrompts(const Prompts& given, cv::Size size) {
     if (given.kind() == PromptKind::Outline)
         throw Error("Strokes of several classes cannot be combined with an outline. Use one or the other.");
     if (given.kind() == PromptKind::Marks) return given.empty() ? Prompts{Marks()} : given;
-    return {Marks{{}, RunMask(cv::Rect({}, size)).without(RunMask(*given.box(size)))}.beneath(
+    return {Marks{{}, RunMask(cv::Rect({}, size)).without(RunMask(*given.find<BoundingBox>()))}.beneath(
         given.ink(size).marks)};
 }
 

@@ -26,11 +26,12 @@ Scope scopeInObject(const Job& job) {
     if (object.mask.empty()) return Scope::All;
     if (job.accepted || job.corrected) return Scope::Connected;
     if (isErasure(prompts.back())) return Scope::All;
+    size_t earlierClicks = 0;
+    for (size_t index = 0; index + 1 < prompts.size(); ++index)
+        earlierClicks += isClick(prompts[index]) ? 1 : 0;
     // Every stroke begins as a click, so a draft must not count as one.
-    if (isClick(prompts.back()) && !job.draft && prompts.kind() == PromptKind::Marks) return Scope::OneWay;
-    for (size_t index = 0; index + 1 < prompts.size(); ++index) {
-        if (isClick(prompts[index])) return Scope::Connected;
-    }
+    if (isClick(prompts.back()) && !job.draft && earlierClicks + 1 == prompts.size()) return Scope::OneWay;
+    if (earlierClicks > 0) return Scope::Connected;
     const Marks wish = wishOf(prompts, job.size);
     const int64_t contradicting =
         wish.object.without(object.mask).area() + wish.background.within(object.mask).area();
@@ -93,6 +94,19 @@ Marks wishOf(const Prompts& prompts, cv::Size image) {
     const Ink before = prompts.first(prompts.size() - 1).ink(image);
     return {before.marks.background.united(before.fixes.background).within(pixels),
             before.marks.object.united(before.fixes.object).within(pixels)};
+}
+
+Correction correctionOf(const Job& job, const RunMask& barred) {
+    const AnnotatedObject& object = job.object();
+    const Ink ink = object.prompts.ink(job.size);
+    Marks wish = job.kind == Job::Kind::Explain ? Marks() : wishOf(object.prompts, job.size);
+    const bool anywhere = scopeOf(job) == Scope::OneWay;
+    // A first click beside the object has nothing to remove. It shows what the background is, which lets the
+    // object grow.
+    if (anywhere && wish.background == ink.marks.background && wish.background.within(object.mask).empty())
+        wish = {ink.marks.object, {}};
+    return {object.mask,      wish.object, wish.background, barred.united(ink.fixes.background),
+            ink.fixes.object, anywhere};
 }
 
 bool isDrawnRound(const AnnotatedObject& object, const Prompt& region, cv::Size image) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/edit/job.h"
+#include "core/segment/confine.h"
 
 namespace tapcut {
 
@@ -20,6 +21,9 @@ RunMask protectedPixels(const Job& job);
 
 /// Where the newest prompt wants the object's mask to grow, and where to shrink.
 Marks wishOf(const Prompts& prompts, cv::Size image);
+
+/// For a job on an object whose scope is not All. `barred` are its protected pixels.
+Correction correctionOf(const Job& job, const RunMask& barred);
 
 /// Whether a new box or polygon is drawn round this object again, rather than round another.
 bool isDrawnRound(const AnnotatedObject& object, const Prompt& region, cv::Size image);

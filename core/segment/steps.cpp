@@ -120,9 +120,13 @@ void hold(BinaryEnergy& energy, const cv::Mat1b& labels, double temperature) {
             least[j] += energy.weights[d][i];
         });
     }
-    for (size_t i = 0; i < least.size(); ++i)
-        energy.bias[i] =
-            label[i] != 0 ? std::max(energy.bias[i], least[i]) : std::min(energy.bias[i], -least[i]);
+    // Where the model disagrees, the person who let the pixel stand is likelier to be right.
+    const auto overruled = static_cast<float>(temperature / 2);
+    for (size_t i = 0; i < least.size(); ++i) {
+        const float sign = label[i] != 0 ? 1 : -1;
+        const float own = sign * energy.bias[i];
+        energy.bias[i] = sign * std::max(own < 0 ? overruled : own, least[i]);
+    }
 }
 
 BinaryEnergy wholeEnergy(const Level& level, const Recipe& recipe, cv::Size image) {

@@ -149,9 +149,12 @@ private slots:
         const Bytes before = readFile(at("out/1.png")) + readFile(at("out/2.png"));
         const Outcome again = shell(line + "6,6,188,138");
         QVERIFY(again.json()["written"] == 3 && again.json()["spared"].size() == 2);
-        TAPCUT_CONTAINS(again.errors, "out/2.png: was made or changed by someone else");
+        TAPCUT_CONTAINS(again.errors, "out/2.png: is not as this version of tapcut wrote it");
         TAPCUT_CONTAINS(shell("tapcut segment set/images/1.png -o out --box 5,5,99,99").errors, "out/1.png");
         QCOMPARE(readFile(at("out/1.png")) + readFile(at("out/2.png")), before);
+        shell("mv out/1.png out/1_mask.png");
+        TAPCUT_CONTAINS(shell(line + "6,6,188,138").errors, "out/1_mask.png");
+        QVERIFY(!isThere(at("out/1.png")));
         QVERIFY(shell(line + "6,6,188,138 --overwrite").json()["written"] == 5);
         TAPCUT_BELOW(0.95, iou(readPlane(at("out/1.png")), creature(1).truth));
     }

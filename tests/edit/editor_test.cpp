@@ -100,6 +100,15 @@ private slots:
         }
     }
 
+    void aFirstBackgroundClickLetsAClickedObjectGrow() {
+        const Picture picture = creature(1);
+        TAPCUT_BELOW(0.9, iou(labelled(picture.image,
+                                       {clickAt(picture.centre, kObject, 6), clickAt({9, 9}, kBackground, 6)},
+                                       "grabcut")
+                                  .labels,
+                              picture.truth));
+    }
+
     void aCorrectionTakesAWholeWrongPartAndNoOther() {
         for (const int scale : {1, 6}) {
             const Picture picture = creature(2, cv::Size(200, 150) * scale);

@@ -44,6 +44,10 @@ private slots:
                 }
                 std::filesystem::remove(scratch / "out/.tapcut-export");
             }
+            TAPCUT_CONTAINS(
+                exporting(sameImages, scratch / "out",
+                          format == DatasetFormat::Voc ? DatasetFormat::Masks : DatasetFormat::Voc),
+                "another data set");
             QCOMPARE(exporting(sameNames, scratch / "out", format, {.overwrite = true}), "");
         }
     }
@@ -64,6 +68,41 @@ private slots:
         }
     }
 
+    void onlyTheVerySameSourceUpdatesAnExport() {
+        const Scratch scratch;
+        const Path first = scratch.dataset("first", 2);
+        const auto exportFrom = [&](const Path& set, const char* output) {
+            Problems problems;
+            return errorOf([&] {
+                exportDataset(Dataset({scratch.path(), set / "images", set / "masks"}, {}, problems),
+                              scratch / output, DatasetFormat::Masks);
+            });
+        };
+        QCOMPARE(exportFrom(first, "out"), "");
+        TAPCUT_CONTAINS(exportFrom(scratch.dataset("second", 1), "out"), "an export of another data set");
+        std::filesystem::create_directory(scratch / "moved");
+        std::filesystem::rename(scratch / "out", scratch / "moved/out");
+        QCOMPARE(exportFrom(first, "moved/out"), "");
+        QCOMPARE(exporting(scratch / "moved/out", scratch / "moved/out", DatasetFormat::Coco), "");
+        std::filesystem::remove_all(first);
+        TAPCUT_CONTAINS(exportFrom(scratch.dataset("first", 2, 5), "moved/out"), "no image in common");
+    }
+
+    void anUpdateHarmsNothingThatWasAddedOrLinked() {
+        const Scratch scratch;
+        const Path source = scratch.dataset("set", 2);
+        QCOMPARE(exporting(source, scratch / "out", DatasetFormat::Masks), "");
+        std::filesystem::rename(scratch / "out/images", scratch / "originals");
+        std::filesystem::create_directory_symlink(scratch / "originals", scratch / "out/images");
+        for (const char* name : {"images/0.png", "masks/0.png"}) std::filesystem::remove(source / name);
+        QCOMPARE(exporting(source, scratch / "out", DatasetFormat::Masks), "");
+        QVERIFY(isThere(scratch / "originals/0.png"));
+        scratch.dataset("out", 1, 7);
+        writeFile(source / "labels.txt", "background\nrenamed\n");
+        TAPCUT_CONTAINS(exporting(source, scratch / "out", DatasetFormat::Masks),
+                        "whose classes would be renamed");
+    }
+
     void aMaskThatWasCorrectedInAnExportStays() {
         const Scratch scratch;
         const Path source = scratch.dataset("set", 2);
@@ -74,6 +113,7 @@ private slots:
         for (const char* name : {"images/0.png", "masks/0.png"}) std::filesystem::remove(source / name);
         QVERIFY(contains(exportDataset(opened(source), scratch / "out", DatasetFormat::Masks).notes.at(0),
                          "is kept"));
+        QVERIFY(isThere(scratch / "out/images/0.png"));
         QVERIFY(same(readPlane(scratch / "out/masks/0.png") / 255, creature(9).truth));
     }
 
@@ -89,7 +129,7 @@ private slots:
                            {.watchers = {readMidway, {}, Cancel(stop)}}),
                  "");
         TAPCUT_CONTAINS(midway, "holds no annotations");
-        QVERIFY(contentsOf(scratch / "out").empty());
+        QVERIFY(!isThere(scratch / "out"));
 
         QCOMPARE(exporting(source, scratch / "out", DatasetFormat::Voc), "");
         ExportRecord record = ExportRecord::of(scratch / "out");

@@ -27,8 +27,7 @@ void uncoverHidden(const Catalog& catalog, Annotation& annotation) {
     objects.insert(objects.end(), hidden.begin(), hidden.end());
 }
 
-Dataset::Dataset(const DatasetPaths& paths, const PromptPaths& prompts, Problems& problems)
-    : source_(paths.source) {
+Dataset::Dataset(const DatasetPaths& paths, const PromptPaths& prompts, Problems& problems) : paths_(paths) {
     const size_t before = problems.size();
     collect(problems, [&] { catalog_ = readCatalog(paths, problems); });
     if (size() == 0 && problems.size() == before)

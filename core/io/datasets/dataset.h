@@ -19,7 +19,7 @@ public:
 
     int size() const { return static_cast<int>(catalog_.entries.size()); }
     const Catalog& catalog() const { return catalog_; }
-    const Path& source() const { return source_; }
+    const DatasetPaths& paths() const { return paths_; }
     /// Each image's name in an export.
     const std::vector<std::string>& stems() const { return stems_; }
 
@@ -31,7 +31,7 @@ public:
     std::vector<Path> files() const;
 
 private:
-    Path source_;
+    DatasetPaths paths_;
     Catalog catalog_;
     std::vector<std::string> stems_;
     std::optional<PromptFiles> prompts_;

@@ -5,6 +5,7 @@
 
 #include "core/base/digest.h"
 #include "core/base/setting_names.h"
+#include "core/io/datasets/formats/formats.h"
 #include "core/io/images/encode.h"
 
 namespace tapcut {
@@ -23,14 +24,26 @@ std::shared_ptr<void> lockFolder(const Path& folder) {
     return lock;
 }
 
+std::vector<std::string> identityOf(const DatasetPaths& paths, const Path& root) {
+    std::string absolute;
+    std::string relative;
+    // A folder and the one COCO file in it are the same source.
+    for (const Path& part :
+         {locateDataset(paths).value_or(DatasetPlace{{}, paths.source}).source, paths.images, paths.masks}) {
+        absolute += (part.empty() ? part : resolved(part)).string() + '\n';
+        relative += (part.empty() ? part : resolved(part).lexically_relative(resolved(root))).string() + '\n';
+    }
+    return {digestOf(absolute), digestOf(relative)};
+}
+
 }  // namespace
 
 std::string Destination::remedy() {
     return text(" Write somewhere else, or give ", nameOf(Setting::Overwrite), ".");
 }
 
-Destination::Destination(Path root, const Path& source, DatasetFormat format, const std::vector<Path>& inputs,
-                         bool overwrite)
+Destination::Destination(Path root, const DatasetPaths& source, DatasetFormat format,
+                         const std::vector<Path>& inputs, bool overwrite)
     : root_(std::move(root)),
       format_(format),
       isFile_(format == DatasetFormat::Csv
@@ -39,15 +52,19 @@ Destination::Destination(Path root, const Path& source, DatasetFormat format, co
       overwrite_(overwrite) {
     for (const Path& input : inputs) inputs_.insert(resolved(whereStored(input).file));
     if (isFile_) return;
-    requireWritable(root_ / "file");
+    for (Path folder = resolved(root_); folder.has_relative_path() && !isThere(folder);
+         folder = folder.parent_path())
+        madeFolders_.push_back(folder);
+    requireWritable(root_ / ".tapcut-probe");
     lock_ = lockFolder(root_);
     record_ = ExportRecord::of(root_);
-    source_ = resolved(source).lexically_relative(resolved(root_)).string();
-    sameSource_ = record_.source == source_;
-    if (!sameSource_ && !record_.source.empty() && format != DatasetFormat::Csv) {
-        if (!overwrite)
-            throw FileError(root_, "holds an export of ", resolved(resolved(root_) / record_.source).string(),
-                            ".", remedy());
+    source_ = identityOf(source, root_);
+    sameSource_ = record_.isOf(source_);
+    const Path place = resolved(source.source);
+    holdsSource_ = source.images.empty() && source.masks.empty() &&
+                   (fs::is_directory(place) ? place : place.parent_path()) == resolved(root_);
+    if (!sameSource_ && !holdsSource_ && !record_.source.empty() && format != DatasetFormat::Csv) {
+        if (!overwrite) throw FileError(root_, "holds an export of another data set.", remedy());
         record_ = {};
     }
     staging_ = root_ / ".tapcut-staging";
@@ -58,6 +75,7 @@ Destination::Destination(Path root, const Path& source, DatasetFormat format, co
 Destination::~Destination() {
     std::error_code ignored;
     if (!staging_.empty()) fs::remove_all(staging_, ignored);
+    for (const Path& folder : madeFolders_) fs::remove(folder, ignored);  // Only if nothing was put there.
 }
 
 void Destination::write(const Path& name, const Bytes& bytes) {
@@ -79,7 +97,7 @@ void Destination::write(const Path& name, const Bytes& bytes) {
                                     : "is not from an export of this data set",
                         ", and would be overwritten.", remedy());
     }
-    if (before != digest) writeFile(staging_ / name, bytes);
+    if (before != digest && !refused_) writeFile(staging_ / name, bytes);
     const std::lock_guard lock(mutex_);
     // An equal file of someone else's stays theirs, so that no later export removes it.
     if (own) written_[name] = digest;
@@ -118,9 +136,12 @@ void Destination::writeLines(const Path& name, const std::vector<std::string>& l
     write(name, bytes);
 }
 
-std::vector<std::string> Destination::commit(bool whole) {
+std::vector<std::string> Destination::commit(const std::vector<std::string>& classes, bool whole) {
     if (isFile_) return {};
-    if (format_ != DatasetFormat::Csv) record_.source = source_;
+    if (format_ != DatasetFormat::Csv && (record_.source.empty() || sameSource_)) {
+        record_.source = source_;
+        record_.classes = classes;
+    }
     ExportRecord::Files& files = record_.byFormat[nameOf(format_)];
     const ExportRecord::Files earlier = files;
     files.insert(written_.begin(), written_.end());
@@ -144,21 +165,31 @@ std::vector<std::string> Destination::commit(bool whole) {
 }
 
 std::vector<std::string> Destination::removeLeftovers(const ExportRecord::Files& earlier) {
+    std::set<Path> inputFolders;
+    for (const Path& input : inputs_) inputFolders.insert(input.parent_path());
     std::vector<std::string> notes;
+    std::vector<Path> leftovers;
+    std::set<Path> workedOn;  // By stem, so that a corrected mask keeps its image.
     for (const auto& [name, digest] : earlier) {
-        const Path path = root_ / name;
-        const bool inside =
-            !name.empty() && Path(name).is_relative() && *Path(name).lexically_normal().begin() != "..";
-        if (written_.contains(name) || !inside || !fs::is_regular_file(path) ||
-            inputs_.contains(resolved(path)) || record_.lists(name, digest))
-            continue;
-        if (digestOf(readFile(path)) == digest) {
-            fs::remove(path);
-        } else {
-            notes.push_back(text(path.string(),
-                                 ": is no longer part of the export, but was changed since, and is kept."));
+        const Path path = resolved(root_) / name;
+        if (written_.contains(name) || record_.lists(name, digest) || !fs::is_regular_file(path)) continue;
+        // Neither a link nor a name with ".." leads to anything of the export's own.
+        const bool own =
+            Path(name).is_relative() && resolved(path) == path && !inputFolders.contains(path.parent_path());
+        if (own && digestOf(readFile(path)) == digest && !isThere(path.string() + ".tapcut")) {
+            leftovers.push_back(path);
+        } else if (workedOn.insert(path.stem()).second) {
+            notes.push_back(
+                text((root_ / name).string(),
+                     ": has left the source, but has been changed or put to use since, and is kept."));
         }
     }
+    std::erase_if(leftovers, [&](const Path& path) { return workedOn.contains(path.stem()); });
+    for (const Path& path : leftovers) fs::remove(path);
+    if (!leftovers.empty())
+        notes.push_back(text("Removed ", counted(std::ssize(leftovers), "file"),
+                             " that the source no longer has, such as ", leftovers[0].filename().string(),
+                             "."));
     return notes;
 }
 

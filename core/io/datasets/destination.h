@@ -15,7 +15,7 @@ namespace tapcut {
 /// and nobody has changed since. Writing is safe from several threads.
 class Destination {
 public:
-    Destination(Path root, const Path& source, DatasetFormat format, const std::vector<Path>& inputs,
+    Destination(Path root, const DatasetPaths& source, DatasetFormat format, const std::vector<Path>& inputs,
                 bool overwrite);
     ~Destination();
 
@@ -24,6 +24,9 @@ public:
     bool isFile() const { return isFile_; }
     /// Whether the folder holds an earlier export of this source.
     bool isUpdate() const { return sameSource_; }
+    /// Whether the source lies in the folder itself.
+    bool holdsSource() const { return holdsSource_; }
+    const ExportRecord& record() const { return record_; }
     /// Whether a file was in the way. Nothing must be committed then.
     bool refused() const { return refused_; }
 
@@ -35,7 +38,7 @@ public:
 
     /// With `whole`, what the earlier export had and this one lacks is removed. Returns what the person
     /// should know.
-    std::vector<std::string> commit(bool whole);
+    std::vector<std::string> commit(const std::vector<std::string>& classes, bool whole);
 
     /// What to do about a refusal.
     static std::string remedy();
@@ -49,9 +52,11 @@ private:
     bool isFile_;
     bool overwrite_;
     std::set<Path> inputs_;
-    std::string source_;
+    std::vector<std::string> source_;
     ExportRecord record_;
     bool sameSource_ = false;
+    bool holdsSource_ = false;
+    std::vector<Path> madeFolders_;  ///< The innermost first.
     std::shared_ptr<void> lock_;
 
     std::mutex mutex_;

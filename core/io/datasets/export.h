@@ -13,6 +13,7 @@ struct ExportOptions {
 struct ExportSummary {
     int64_t objects = 0;
     std::vector<std::string> notes;
+    bool written = false;  ///< False if it was cancelled in time.
 };
 
 /// An image that fails is listed in the Error, after the rest is written. If the export is refused or

@@ -17,7 +17,9 @@ ExportRecord ExportRecord::of(const Path& folder) {
     collect(ignored, [&] {
         record = readJson(folder, readFile(folder / kRecordName), "", "", [](const Json& json) {
             if (json.at("version") != kRecordVersion) return ExportRecord();
-            return ExportRecord{json.at("source").get<std::string>(), json.at("complete").get<bool>(),
+            return ExportRecord{json.at("source").get<std::vector<std::string>>(),
+                                json.at("classes").get<std::vector<std::string>>(),
+                                json.at("complete").get<bool>(),
                                 json.at("files").get<std::map<std::string, Files>>()};
         });
     });
@@ -25,16 +27,17 @@ ExportRecord ExportRecord::of(const Path& folder) {
 }
 
 void ExportRecord::write(const Path& folder) const {
-    Json json{{"format", "tapcut-export"},
-              {"version", kRecordVersion},
-              {"source", source},
-              {"complete", complete},
-              {"files", Json::object()}};
+    Json json{{"format", "tapcut-export"}, {"version", kRecordVersion}, {"source", source},
+              {"classes", classes},        {"complete", complete},      {"files", Json::object()}};
     for (const auto& [format, files] : byFormat) {
         Json& list = json["files"][format] = Json::array();
         for (const auto& [name, digest] : files) list.push_back(Json::array({name, digest}));
     }
     writeFile(folder / kRecordName, dumped(json) + "\n");
+}
+
+bool ExportRecord::isOf(const std::vector<std::string>& otherSource) const {
+    return std::ranges::find_first_of(source, otherSource) != source.end();
 }
 
 bool ExportRecord::lists(const std::string& name, const std::string& digest) const {

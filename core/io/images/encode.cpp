@@ -64,13 +64,17 @@ void writePng(const Path& path, const Raster& raster, const std::string& source)
 
 Standing standingOf(const Path& png, const std::string& source) {
     if (!std::filesystem::is_regular_file(png)) return Standing::Absent;
-    const QImageReader reader(QString::fromStdString(png), "png");
-    const std::string written = reader.text(kPixelsKey).toStdString();
-    std::string found;
+    Standing standing = Standing::Foreign;
     Problems ignored;
-    if (!written.empty()) collect(ignored, [&] { found = digestOf(decode(png).samples); });
-    if (written.empty() || found != written) return Standing::Foreign;
-    return reader.text(kSourceKey).toStdString() == source ? Standing::Current : Standing::Outdated;
+    collect(ignored, [&] {
+        const ImageFile file(png);
+        file.size();  // It throws for a file that is cut short, of which libpng would complain aloud.
+        const QImageReader reader(QString::fromStdString(png), "png");
+        const std::string written = reader.text(kPixelsKey).toStdString();
+        if (written.empty() || written != digestOf(file.decode().samples)) return;
+        standing = reader.text(kSourceKey).toStdString() == source ? Standing::Current : Standing::Outdated;
+    });
+    return standing;
 }
 
 }  // namespace tapcut

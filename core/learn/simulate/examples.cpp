@@ -8,6 +8,11 @@
 namespace tapcut {
 namespace {
 
+/// It then shows no whole object to prompt.
+bool hasOnlyStrokes(const LabelledImage& image) {
+    return image.unfinished && image.objects.empty();
+}
+
 /// Of the objects in an image, those that the prompt reaches into most.
 cv::Mat1b objectUnder(const Prompts& prompts, const cv::Mat1b& truth) {
     cv::Mat1b region = prompts.outline(bounds(truth), truth.size());
@@ -132,7 +137,7 @@ std::vector<Example> givenExamples(const std::vector<LabelledImage>& images, Pro
         if (image.unfinished) truth.setTo(kBackground, truth == kUnmarked);
         for (const Prompts& given : image.given) {
             const Prompts prompts = anyClassAsObject(given);
-            if (prompts.kind() != kind) continue;
+            if (prompts.kind() != kind || hasOnlyStrokes(image)) continue;
             const cv::Mat1b own =
                 image.given.size() > 1 && kind != PromptKind::Marks ? objectUnder(prompts, truth) : truth;
             if (!boundsOf(own, kObject).empty()) examples.push_back({pixels, own, prompts, index});
@@ -147,8 +152,7 @@ std::vector<Example> simulatedExamples(const std::vector<LabelledImage>& images,
                                        uint64_t seed) {
     std::vector<int> usable;
     for (int index = 0; const LabelledImage& image : images) {
-        const bool onlyStrokes = image.unfinished && image.objects.empty();
-        if (!onlyStrokes && !boundsOf(anyClassAsObject(image.classes), kObject).empty())
+        if (!hasOnlyStrokes(image) && !boundsOf(anyClassAsObject(image.classes), kObject).empty())
             usable.push_back(index);
         ++index;
     }
