@@ -239,8 +239,9 @@ void FileCommands::importDataset(bool fromFile) {
     if (source.isEmpty()) return;
     FolderOutcome outcome;
     const std::vector<Path> images = workspace_.folder().images();
+    const bool asScene = workspace_.editor()->sceneMode();
     runWithProgress(window_, tr("Importing"), [&](const Watchers& watchers) {
-        outcome = importAnnotations(images, source.toStdString(), watchers);
+        outcome = importAnnotations(images, source.toStdString(), asScene, watchers);
     });
     workspace_.relist(false);
     report(tr("Imported annotations for %1 of this folder."), outcome);
@@ -265,7 +266,9 @@ void FileCommands::train() {
 void FileCommands::propose() {
     const std::shared_ptr<const Model> model = workspace_.settings().model;
     if (!model->automatic)
-        throw Error("This model needs a prompt. Train one for no prompt with Model > Train, or open one.");
+        throw Error(
+            "This model needs a prompt. Choose one that needs none in the side panel's Model list, or make "
+            "one with Model > Train.");
     if (!settleFolder()) return;
     const std::vector<Path> images = workspace_.folder().images();
     const bool asScene = workspace_.editor()->sceneMode();

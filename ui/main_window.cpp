@@ -62,6 +62,8 @@ MainWindow::MainWindow(Devices* devices) : devices_(devices), workspace_(devices
     connect(&workspace_, &Workspace::solved, this, &MainWindow::showSolved);
     connect(&workspace_, &Workspace::noticed, banner_, &Banner::add);
     connect(&workspace_, &Workspace::noticed, this, &MainWindow::showStatus);
+    connect(&workspace_, &Workspace::noticed, this, &MainWindow::highlightImage);
+    connect(&workspace_, &Workspace::noticeOutdated, banner_, &Banner::withdraw);
     connect(&workspace_, &Workspace::opened, this, [this](const QString& path) {
         action("by doubt")->setChecked(false);
         rememberAsRecent(path);
@@ -160,8 +162,16 @@ void MainWindow::noteDevice(const QString& notice) {
 
 void MainWindow::step(int rows) {
     if (rows != 0) attempt([&] { workspace_.openRow(workspace_.row() + rows); });
-    images_->setCurrentIndex(workspace_.folder().index(workspace_.row()));
+    highlightImage();
     showStatus();
+}
+
+void MainWindow::highlightImage() {
+    // After an image that could not be read, the canvas still shows the one before.
+    const bool stays = !workspace_.navigating() && workspace_.image() != nullptr;
+    const FolderModel& folder = workspace_.folder();
+    images_->setCurrentIndex(
+        folder.index(stays ? folder.rowOf(workspace_.image()->path()) : workspace_.row()));
 }
 
 void MainWindow::showImage(bool newPixels) {
@@ -181,7 +191,7 @@ void MainWindow::showImage(bool newPixels) {
     if (image == nullptr) return setWindowTitle("tapcut");
     const QString place = tr(" (%1 of %2)").arg(workspace_.row() + 1).arg(workspace_.folder().rowCount());
     setWindowTitle(toQString(image->path().filename()) + (workspace_.row() >= 0 ? place : "") + " — tapcut");
-    images_->setCurrentIndex(workspace_.folder().index(workspace_.row()));
+    highlightImage();
     canvas_->setFocus();
     fitBrushTo(editor->size());
 }
@@ -192,7 +202,7 @@ void MainWindow::showStatus() {
     if (workspace_.navigating()) return hint_->setText(tr("Opening…"));
     if (editor == nullptr) return hint_->setText(tr("Open an image, or a folder of them."));
     action("done")->setChecked(editor->done());
-    action(editor->sceneMode() ? "scene" : "objects")->setChecked(true);
+    action(editor->paintsScene() ? "scene" : "objects")->setChecked(true);
     const bool editing = editor->current() != nullptr || editor->sceneMode();
     const QString review = editing ? tr("Paint where it is wrong") : tr("Select an object (V) to correct it");
     hint_->setText(editor->isProposal()
@@ -209,11 +219,11 @@ void MainWindow::showStatus() {
 
 void MainWindow::showSolved(const Answer& answer, double milliseconds) {
     canvas_->invalidate();
-    if (answer.maps.empty()) return;
     if (answer.covered)
-        statusBar()->showMessage(
-            tr("Other objects cover this one, and they are protected. Hide them to draw over them."),
-            kMessageMs);
+        statusBar()->showMessage(tr("Other objects cover this place, and they are protected. Edit them, or "
+                                    "hide them to draw here."),
+                                 kMessageMs);
+    if (answer.maps.empty()) return;
     settings_->showTemperature(answer.temperature);
     timing_->setText(tr("%1, %2, %3 ms")
                          .arg(nameOf(answer.summary.method).title,
@@ -238,10 +248,10 @@ bool MainWindow::finishSaving() {
                               [this] { return workspace_.settle(); }))
             return false;
         if (workspace_.unsavedWork().isEmpty()) return true;
-        QMessageBox question(
-            QMessageBox::Warning, "tapcut",
-            tr("Some of your work could not be saved. Free some space and retry, or it will be lost."),
-            QMessageBox::Retry | QMessageBox::Discard | QMessageBox::Cancel, this);
+        QMessageBox question(QMessageBox::Warning, "tapcut",
+                             tr("Some of your work could not be saved. Check the permissions and the free "
+                                "space, and retry, or it will be lost."),
+                             QMessageBox::Retry | QMessageBox::Discard | QMessageBox::Cancel, this);
         question.setTextFormat(Qt::PlainText);
         question.setDetailedText(workspace_.unsavedWork());
         question.setDefaultButton(QMessageBox::Retry);

@@ -69,6 +69,7 @@ private:
     void showHistory();
     /// False if the person would rather stay.
     bool finishSaving();
+    void highlightImage();
     void showStatus();
     void showSolved(const Answer& answer, double milliseconds);
 

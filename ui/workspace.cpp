@@ -92,6 +92,7 @@ OpenImage& Workspace::visit(const ImageLoader::Loaded& loaded) {
                                                                       loaded.annotation, settings_, writer_))
                            .get();
     connect(image, &OpenImage::noticed, this, &Workspace::noticed);
+    connect(image, &OpenImage::noticeOutdated, this, &Workspace::noticeOutdated);
     connect(image, &OpenImage::saved, this,
             [this, image] { folder_.setStatus(image->path(), statusOf(image->editor().annotation())); });
     connect(image, &OpenImage::changed, this, [this, image] {
@@ -130,6 +131,10 @@ void Workspace::show(const ImageLoader::Loaded& loaded, bool diskIsCurrent) {
     }
     if (const std::string& notice = next->store().notice(); newPixels && !notice.empty())
         emit noticed(QString::fromStdString(notice));
+    if (reloads && !next->editor().isProposal() && !loaded.listing)
+        emit noticed(
+            tr("Another window or program has saved this annotation, and its version is shown. Undo brings "
+               "yours back."));
     forgetOldImages();
     if (row() + 1 < folder_.rowCount()) loader_.prefetch(folder_.images()[row() + 1]);
 }
@@ -157,7 +162,7 @@ bool Workspace::settle() {
 QString Workspace::unsavedWork() const {
     QStringList notices;
     for (const auto& image : visited_) {
-        if (image->cannotSave()) notices << QString::fromStdString(image->store().notice());
+        if (image->lastSaveFailed()) notices << QString::fromStdString(image->store().notice());
     }
     return notices.join('\n');
 }

@@ -55,6 +55,7 @@ signals:
     void edited();
     void solved(const tapcut::Answer& answer, double milliseconds);
     void noticed(const QString& message);
+    void noticeOutdated(const QString& message);
 
 private:
     void load(ImageLoader::Order order, bool announce = false);

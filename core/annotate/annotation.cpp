@@ -1,6 +1,8 @@
 #include "core/annotate/annotation.h"
 
+#include <map>
 #include <opencv2/imgproc.hpp>
+#include <set>
 
 namespace tapcut {
 
@@ -76,6 +78,28 @@ bool hasSceneStrokes(const Annotation& annotation) {
     return std::ranges::any_of(annotation.objects, [](const AnnotatedObject& object) {
         return object.inScene && !object.prompts.empty();
     });
+}
+
+int numberObjects(std::vector<AnnotatedObject>& objects) {
+    int next = 1;
+    for (const AnnotatedObject& object : objects) next = std::max(next, object.id + 1);
+    std::set<int> taken = {0};
+    for (AnnotatedObject& object : objects) {
+        if (!taken.insert(object.id).second) object.id = next++;
+    }
+    return next;
+}
+
+std::vector<AnnotatedObject> joinedIntoScene(const std::vector<AnnotatedObject>& objects) {
+    std::vector<AnnotatedObject> scene;
+    std::map<std::string, std::vector<RunMask>> masks;
+    for (const AnnotatedObject& object : objects) {
+        if (!masks.contains(object.classId))
+            scene.push_back({.classId = object.classId, .inScene = true, .id = object.id});
+        masks[object.classId].push_back(object.mask);
+    }
+    for (AnnotatedObject& layer : scene) layer.mask = unionOf(masks[layer.classId]);
+    return scene;
 }
 
 std::vector<AnnotatedObject> objectsOfPlane(const cv::Mat1b& plane, const Classes& classes, bool perPart) {

@@ -58,6 +58,12 @@ cv::Mat1b vouchedPlane(const Annotation& annotation);
 
 bool hasSceneStrokes(const Annotation& annotation);
 
+/// Gives an id to each object that lacks one of its own. Returns the next free id.
+int numberObjects(std::vector<AnnotatedObject>& objects);
+
+/// One class of a scene for all the objects of each class.
+std::vector<AnnotatedObject> joinedIntoScene(const std::vector<AnnotatedObject>& objects);
+
 /// Objects for the classes of a plane of indices: one per connected part, or else one per class.
 std::vector<AnnotatedObject> objectsOfPlane(const cv::Mat1b& plane, const Classes& classes, bool perPart);
 

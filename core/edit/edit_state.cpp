@@ -32,10 +32,9 @@ EditState::EditState(const Annotation& annotation, const SolveSettings& settings
       record(annotation.record) {
     if (classes.empty()) classes.push_back(newClass("object", {}));
     currentClass = classes.front().id;
-    for (const AnnotatedObject& object : annotation.objects) nextId = std::max(nextId, object.id + 1);
-    std::set<int> taken = {0};
-    for (AnnotatedObject object : annotation.objects) {
-        if (!taken.insert(object.id).second) object.id = nextId++;
+    std::vector<AnnotatedObject> numbered = annotation.objects;
+    nextId = numberObjects(numbered);
+    for (AnnotatedObject& object : numbered) {
         object.answered.reset();
         sceneMode = object.inScene;
         objects.push_back(std::make_shared<const AnnotatedObject>(std::move(object)));
@@ -101,6 +100,14 @@ const AnnotatedObject* EditState::sceneLayer(const std::string& classId) const {
     return found == objects.end() ? nullptr : found->get();
 }
 
+void EditState::joinIntoScene() {
+    const std::vector<AnnotatedObject> scene = joinedIntoScene(annotation().objects);
+    objects.clear();
+    for (const AnnotatedObject& layer : scene)
+        objects.push_back(std::make_shared<const AnnotatedObject>(layer));
+    makingScene = objects.empty();
+}
+
 void EditState::removeObjects(const std::function<bool(const AnnotatedObject&)>& doomed) {
     if (std::erase_if(objects, [&](const auto& one) { return doomed(*one); }) == 0) return;
     doubt.reset();
@@ -133,8 +140,14 @@ void EditState::dropSupersededJobs() {
     // For an object, whether a newest prompt changes all depends on the masks still to come.
     const bool all = waiting.back().object().inScene ? scopeOf(waiting.back()) == Scope::All
                                                      : waiting.back().kind == Job::Kind::Afresh;
-    while (all && waiting.size() > 1 && concerns(waiting.end()[-2], waiting.back().object()))
-        waiting.erase(waiting.end() - 2);
+    const auto superseded = [&](const Job& earlier) {
+        const AnnotatedObject& object = waiting.back().object();
+        // An accepted object keeps what lies beneath others, and earlier prompts have a say in that.
+        return concerns(earlier, object) &&
+               (object.inScene || !waiting.back().accepted ||
+                (earlier.kind == Job::Kind::Afresh && earlier.object().prompts == object.prompts));
+    };
+    while (all && waiting.size() > 1 && superseded(waiting.end()[-2])) waiting.erase(waiting.end() - 2);
 }
 
 bool EditState::take(const Answer& answer) {

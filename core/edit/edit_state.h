@@ -19,6 +19,7 @@ struct EditState {
     AnnotatedObject& addObject(const std::string& classId, bool inScene);
     /// Null if the scene lacks the class.
     const AnnotatedObject* sceneLayer(const std::string& classId) const;
+    void joinIntoScene();
     void removeObjects(const std::function<bool(const AnnotatedObject&)>& doomed);
 
     /// A job for the object as it is now.

@@ -89,6 +89,7 @@ void Editor::setSceneMode(bool scene) {
 
 void Editor::chooseClass(const std::string& id) {
     endGesture();
+    if (state_.sceneMode && id != state_.currentClass) accept();
     const bool relabels = state_.current != 0 && current()->classId != id;
     if (relabels) {
         beginStep(Edit::Relabel);

@@ -78,7 +78,7 @@ public:
     void leave();
     void select(int id);
     void setSceneMode(bool scene);
-    /// Also becomes the class of the open object.
+    /// Also becomes the class of the open object, except in Scene mode, where it goes back to the scene.
     void chooseClass(const std::string& id);
     void rename(int id, const std::string& name);
     void setHidden(int id, bool hidden);

@@ -59,6 +59,8 @@ void Editor::restartGesture(const Prompt& prompt) {
     if (!inGesture_) beginStep(editOf(prompt));
     inGesture_ = true;
     state_ = undo_.back().state;
+    // A proposal's objects are nobody's work, and would hide a stroke in the scene.
+    if (isProposal() && state_.makingScene && paintsScene() && !isRegion(prompt)) state_.joinIntoScene();
     state_.doubt.reset();
 }
 

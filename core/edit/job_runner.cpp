@@ -22,15 +22,23 @@ Answer JobRunner::run(const Job& job, const Extras& extras) {
     request.map = extras.map;
     request.energy = extras.energy;
     request.draft = job.draft;
-    return job.object().inScene ? answerScene(job, *image_, *segmenter_, request, extras.onPreview)
-                                : answerObject(job, request, extras);
+    if (!job.object().inScene) return answerObject(job, request, extras);
+    Answer answer = answerScene(job, *image_, *segmenter_, request, extras.onPreview);
+    if (job.kind == Job::Kind::Newest) {
+        const RunMask painted = wishOf(job.object().prompts, job.size).object;
+        answer.covered = 2 * painted.within(coveringPixels(job)).area() > painted.area();
+    }
+    return answer;
 }
 
 Answer JobRunner::answerObject(const Job& job, const Request& request, const Extras& extras) {
     const AnnotatedObject& object = job.object();
 
     const Ink ink = object.prompts.ink(job.size);
-    const RunMask barred = protectedPixels(job);
+    const Surroundings others = surroundingsOf(job);
+    const RunMask& barred = others.barred;
+    Prompts prompts = object.prompts;
+    if (!others.rim.empty()) prompts.add(Marks{{}, others.rim});
     std::optional<Correction> correction;
     const Scope scope = scopeOf(job);
     if (scope != Scope::All) correction = correctionOf(job, barred);
@@ -43,7 +51,7 @@ Answer JobRunner::answerObject(const Job& job, const Request& request, const Ext
             mask = mask.united(correction->adding.within(ink.marks.object))
                        .without(correction->removing.within(ink.marks.background));
         } else {
-            mask = ink.imposedOn(mask.without(barred));
+            mask = ink.imposedOn(mask.without(barred).united(others.covered));
             answer.covered = 4 * mask.area() < found.mask.area();
         }
         if (const RunMask theirs = barred.without(mask); !theirs.empty() && !found.map.empty())
@@ -56,7 +64,7 @@ Answer JobRunner::answerObject(const Job& job, const Request& request, const Ext
         answer.provisional = true;
         extras.onPreview(std::move(answer));
     };
-    return answerOf(segmenter_->segment(object.prompts, request, correction ? &*correction : nullptr,
+    return answerOf(segmenter_->segment(prompts, request, correction ? &*correction : nullptr,
                                         extras.onPreview ? Segmenter::Preview(preview) : nullptr));
 }
 

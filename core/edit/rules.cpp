@@ -9,6 +9,8 @@ namespace {
 constexpr double kCorrectingShare = 0.3;
 // Of the union of two regions. Boxes round neighbours share less, and two attempts at one object more.
 constexpr double kSameRegionShare = 0.35;
+// The same for a region and the bounds of a mask from elsewhere, so that one round a part is another object.
+constexpr double kSameMaskShare = 0.75;
 
 bool isClick(const Prompt& prompt) {
     const Stroke* stroke = std::get_if<Stroke>(&prompt);
@@ -63,6 +65,21 @@ RunMask footingOf(const Prompts& prompts, cv::Size image) {
     return {};
 }
 
+std::vector<RunMask> neighboursOf(const Job& job) {
+    std::vector<RunMask> masks;
+    for (const auto& other : job.objects) {
+        if (other->id != job.target && !other->inScene && !other->hidden && other->classId != kIgnoredClass)
+            masks.push_back(other->mask);
+    }
+    return masks;
+}
+
+RunMask rimOf(const RunMask& mask) {
+    cv::Mat1b inner;
+    cv::erode(mask.pixels(mask.bounds()), inner, cv::Mat(), {-1, -1}, 3, cv::BORDER_CONSTANT, 0);
+    return mask.without(RunMask(inner, mask.bounds().tl()));
+}
+
 }  // namespace
 
 Scope scopeOf(const Job& job) {
@@ -71,17 +88,31 @@ Scope scopeOf(const Job& job) {
     return mayChangeWholeScene(job) ? Scope::All : Scope::Connected;
 }
 
-RunMask protectedPixels(const Job& job) {
-    std::vector<RunMask> masks;
-    for (const auto& other : job.objects) {
-        if (other->id != job.target && !other->inScene && !other->hidden && other->classId != kIgnoredClass)
-            masks.push_back(other->mask);
-    }
+RunMask coveringPixels(const Job& job) {
+    return unionOf(neighboursOf(job));
+}
+
+Surroundings surroundingsOf(const Job& job) {
+    std::vector<RunMask> masks = neighboursOf(job);
     if (masks.empty()) return {};
-    const RunMask footing = footingOf(job.object().prompts, job.size);
-    const int64_t half = footing.area() / 2;
-    std::erase_if(masks, [&](const RunMask& mask) { return mask.within(footing).area() > half; });
-    return unionOf(masks).without(job.object().prompts.ink(job.size).marks.object);
+    const AnnotatedObject& object = job.object();
+    const RunMask footing = footingOf(object.prompts, job.size);
+    const RunMask marked = object.prompts.ink(job.size).marks.object;
+    RunMask host;
+    std::erase_if(masks, [&](const RunMask& mask) {
+        const bool hosts = mask.within(footing).area() > footing.area() / 2;
+        if (hosts && marked.without(mask).empty()) host = mask;
+        return hosts;
+    });
+    Surroundings result{.barred = unionOf(masks).without(marked)};
+    if (job.accepted)
+        result.covered = object.mask.within(result.barred)
+                             .within(RunMask(object.prompts.box(job.size).value_or(cv::Rect({}, job.size))));
+    if (!host.empty() && object.prompts.kind() == PromptKind::Marks) {
+        result.barred = result.barred.united(RunMask(cv::Rect({}, job.size)).without(host));
+        result.rim = rimOf(host).without(marked);
+    }
+    return result;
 }
 
 Marks wishOf(const Prompts& prompts, cv::Size image) {
@@ -119,9 +150,12 @@ bool isDrawnRound(const AnnotatedObject& object, const Prompt& region, cv::Size 
         const RunMask marked = object.prompts.ink(image).marks.object;
         return 2 * marked.within(RunMask(drawn)).area() >= marked.area();
     }
+    const bool drawnByHand =
+        object.prompts.find<BoundingBox>() != nullptr || object.prompts.find<Vertices>() != nullptr;
     const cv::Rect own = object.prompts.guideASolver() ? extentOf(object.prompts) : object.mask.bounds();
     const double shared = (own & drawn).area();
-    return own.empty() || shared >= kSameRegionShare * (own.area() - shared + drawn.area());
+    return own.empty() ||
+           shared >= (drawnByHand ? kSameRegionShare : kSameMaskShare) * (own.area() - shared + drawn.area());
 }
 
 bool sceneIsAutomatic(const Objects& objects, const Classes& classes, const Model& model) {

@@ -15,14 +15,23 @@ enum class Scope {
 
 Scope scopeOf(const Job& job);
 
-/// The pixels that the job's object may not gain: those of the other visible objects, unless it was begun
-/// inside one of them. It then lies on top of that one. Its own marks are obeyed even on these pixels.
-RunMask protectedPixels(const Job& job);
+/// What the other visible objects mean for the job's own. They keep their pixels, unless it was begun inside
+/// one of them. It then lies on top of that host, and inside it as long as it has only marks there.
+struct Surroundings {
+    RunMask barred;   ///< What it may not gain. Its own marks are never among these.
+    RunMask covered;  ///< What it has beneath other objects, and keeps because nobody would see it go.
+    RunMask rim;      ///< The host's, which shows the solver what the background looks like.
+};
+
+Surroundings surroundingsOf(const Job& job);
+
+/// The pixels of the visible objects that lie on top of the scene.
+RunMask coveringPixels(const Job& job);
 
 /// Where the newest prompt wants the object's mask to grow, and where to shrink.
 Marks wishOf(const Prompts& prompts, cv::Size image);
 
-/// For a job on an object whose scope is not All. `barred` are its protected pixels.
+/// For a job on an object whose scope is not All.
 Correction correctionOf(const Job& job, const RunMask& barred);
 
 /// Whether a new box or polygon is drawn round this object again, rather than round another.

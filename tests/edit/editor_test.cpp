@@ -88,6 +88,50 @@ private slots:
                 0.8, cv::mean(result.probability.over(label, sitting.editor.bounds()), numbered == label)[0]);
     }
 
+    void aNucleusStaysInItsCellWhichStaysWholeBeneathIt() {
+        Sitting sitting(discs({{{80, 80}, 60, red_}, {{200, 80}, 25, red_}, {{70, 80}, 12, blue_}}));
+        sitting.give(cv::Rect(16, 16, 128, 128));
+        sitting.give(line({70, 74}, {70, 86}));
+        sitting.editor.accept();
+        sitting.give(clickAt({70, 80}));
+        TAPCUT_BELOW(std::abs(sitting.mask(1).area() - 441), 40);
+        const RunMask beneath = sitting.mask(0).within(sitting.mask(1));
+        QVERIFY(beneath.area() > 400);
+        sitting.editor.snap(sitting.editor.objects()[0]->id);
+        sitting.editor.finish(sitting.runner);
+        QVERIFY(sitting.mask(0).within(sitting.mask(1)) == beneath);
+    }
+
+    void aBoxRoundPartOfAnImportedObjectIsAnother() {
+        const cv::Mat3b image = discs({{{80, 80}, 60, red_}});
+        const RunMask imported(cv::Rect(20, 20, 120, 120));
+        const ObjectClass kind = newClass("thing", {});
+        Sitting sitting(image, {image.size(), {kind}, {{kind.id, "", imported}}});
+        sitting.editor.select(1);
+        sitting.give(cv::Rect(20, 20, 120, 70));
+        QVERIFY(sitting.editor.objects().size() == 2 && sitting.mask(0) == imported);
+    }
+
+    void aSceneStrokeCorrectsAProposalAndSparesABoxedObject() {
+        const cv::Mat3b image = discs({{{50, 80}, 25, red_}, {{120, 80}, 25, red_}, {{190, 80}, 25, blue_}});
+        Annotation proposal{
+            .size = image.size(), .classes = {newClass("a", {}), newClass("b", {})}, .doubt = 0.1};
+        for (const int x : {30, 100})
+            proposal.objects.push_back({proposal.classes[0].id, "", RunMask(cv::Rect(x, 60, 40, 40))});
+        Sitting sitting(image, proposal);
+        sitting.editor.setSceneMode(true);
+        sitting.editor.chooseClass(proposal.classes[1].id);
+        sitting.give(line({115, 80}, {125, 80}));
+        const cv::Mat1b corrected = classPlane(sitting.editor.annotation());
+        QVERIFY(corrected(80, 50) == 1 && corrected(80, 120) == 2);
+        sitting.give(cv::Rect(160, 50, 60, 60));
+        const AnnotatedObject boxed = *sitting.editor.current();
+        sitting.editor.chooseClass(proposal.classes[0].id);
+        sitting.give(line({10, 150}, {30, 150}));
+        const AnnotatedObject* after = objectWithId(sitting.editor.objects(), boxed.id);
+        QVERIFY(after->classId == boxed.classId && after->mask == boxed.mask && sitting.editor.paintsScene());
+    }
+
     void clickedPartsOutlastAStrokeElsewhere() {
         for (int seed = 0; seed < 4; ++seed) {
             const Picture picture = camouflaged(seed);

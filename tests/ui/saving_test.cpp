@@ -70,6 +70,30 @@ private slots:
         QVERIFY(!isThere(refugeOf(image_)));
     }
 
+    void classesSurviveAFolderThatCannotBeWritten() {
+        const Path list = image_.parent_path() / "classes.tapcut";
+        for (const Path& path : {annotationPathOf(image_), list}) std::filesystem::create_directory(path);
+        writeFolderClasses(image_.parent_path(), {{newClass("first", {})}});
+        AnnotationStore store(image_);
+        Annotation annotation = store.load({200, 150});
+        annotation.classes.at(0).name = "renamed";
+        annotation.classes.push_back(newClass("unused", annotation.classes));
+        QVERIFY(store.save(annotation));
+        QVERIFY(store.load({200, 150}).classes == annotation.classes);
+        for (const Path& path : {annotationPathOf(image_), list}) std::filesystem::remove(path);
+        QVERIFY(store.save(annotation) && isThere(list) && !folderClassesAreRescued(image_.parent_path()));
+    }
+
+    void aDeletedClassReturnsWithAnImageThatHasIt() {
+        AnnotationStore store(image_);
+        store.load({200, 150});
+        const Annotation annotation = withObject("kept");
+        QVERIFY(store.save(annotation));
+        writeFolderClasses(image_.parent_path(), {});
+        QVERIFY(store.save(annotation) &&
+                readFolderClasses(image_.parent_path()).classes == annotation.classes);
+    }
+
     void aFullDiskLeavesTheLastGoodFileAndHoldsTheWork() {
         Driver driver(image_);
         driver.click({100, 70});

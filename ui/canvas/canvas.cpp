@@ -41,6 +41,10 @@ void Canvas::setTool(Tool* tool, Tool* penEraser) {
     emit statusChanged();
 }
 
+void Canvas::setLocked(bool locked) {
+    if (std::exchange(locked_, locked) != locked) updateCursor();
+}
+
 void Canvas::setLook(const Look& look) {
     look_ = look;
     invalidate();
@@ -203,6 +207,8 @@ void Canvas::keyPressEvent(QKeyEvent* event) {
         editor.cancelGesture();
         tool().reset();
         pressed_ = Qt::NoButton;
+    } else if (key == Qt::Key_Escape && !editor.sketch().empty()) {
+        editor.setSketch({});
     } else if (!tool().key(key, pointer()) && (key == Qt::Key_Return || key == Qt::Key_Escape)) {
         editor.accept();
     }
@@ -222,6 +228,7 @@ void Canvas::holdKey(int key, bool held) {
 
 void Canvas::updateCursor() {
     if (tool_ == nullptr) return;
+    if (locked_) return setCursor(Qt::WaitCursor);
     const Qt::CursorShape hand = panning_ ? Qt::ClosedHandCursor : Qt::OpenHandCursor;
     setCursor(panning_ || spaceHeld_ ? hand : tool().cursor());
 }

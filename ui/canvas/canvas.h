@@ -21,7 +21,7 @@ public:
     void invalidate();
 
     /// While another image is on its way, no edit may land on this one.
-    void setLocked(bool locked) { locked_ = locked; }
+    void setLocked(bool locked);
     /// `penEraser` serves a pen's other end.
     void setTool(Tool* tool, Tool* penEraser);
 

@@ -129,7 +129,7 @@ FolderOutcome proposeMasks(const std::vector<Path>& images, const std::shared_pt
                              [&](const Path& image) { return propose(readImage(image), model, asScene); });
 }
 
-FolderOutcome importAnnotations(const std::vector<Path>& images, const Path& source,
+FolderOutcome importAnnotations(const std::vector<Path>& images, const Path& source, bool asScene,
                                 const Watchers& watchers) {
     const Path folder = images.front().parent_path();
     Problems problems;
@@ -146,7 +146,9 @@ FolderOutcome importAnnotations(const std::vector<Path>& images, const Path& sou
         annotateUntouched(images, watchers, [&](const Path& image) -> std::optional<Annotation> {
             const auto entry = byStem.find(image.stem());
             if (entry == byStem.end()) return {};
-            return entry->second->annotate(ImageFile(image).size(), catalog.classes);
+            Annotation annotation = entry->second->annotate(ImageFile(image).size(), catalog.classes);
+            if (asScene && !catalog.knowsObjects) annotation.objects = joinedIntoScene(annotation.objects);
+            return annotation;
         });
     outcome.problems.insert(outcome.problems.end(), problems.begin(), problems.end());
     outcome.problems.insert(outcome.problems.end(), catalog.notes.begin(), catalog.notes.end());

@@ -37,7 +37,7 @@ FolderOutcome proposeMasks(const std::vector<Path>& images, const std::shared_pt
                            bool asScene, const Watchers& watchers);
 
 /// Gives each untouched image the data set's annotation of the same name.
-FolderOutcome importAnnotations(const std::vector<Path>& images, const Path& source,
+FolderOutcome importAnnotations(const std::vector<Path>& images, const Path& source, bool asScene,
                                 const Watchers& watchers);
 
 }  // namespace tapcut

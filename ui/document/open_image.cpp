@@ -47,6 +47,7 @@ void OpenImage::leave() {
 
 void OpenImage::reload(const AnnotationStore& store, const Annotation& annotation) {
     store_ = lastStore_ = store;
+    savedSinceLoading_ = false;
     editor_.reload(annotation);
 }
 
@@ -63,6 +64,10 @@ void OpenImage::saveNow() {
 
 void OpenImage::finishSave(int revision, bool written, const AnnotationStore& store) {
     const bool isNews = !store.notice().empty() && store.notice() != lastStore_.notice();
+    if ((cannotSave_ || !savedSinceLoading_) && !lastStore_.notice().empty() &&
+        store.notice() != lastStore_.notice())
+        emit noticeOutdated(QString::fromStdString(lastStore_.notice()));
+    savedSinceLoading_ = true;
     lastStore_ = store;
     writing_ = false;
     cannotSave_ = !written;

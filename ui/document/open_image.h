@@ -40,6 +40,8 @@ public:
     bool isSaved() const { return savedRevision_ == revision_ && !writing_; }
     /// Whether the last attempt to save could write nowhere.
     bool cannotSave() const { return cannotSave_ && !writing_; }
+    /// The same, also while the next attempt is under way.
+    bool lastSaveFailed() const { return cannotSave_; }
     /// Begins a save without the usual delay.
     void saveNow();
 
@@ -47,6 +49,7 @@ signals:
     void changed();
     void saved();
     void noticed(const QString& message);
+    void noticeOutdated(const QString& message);
 
 private:
     void finishSave(int revision, bool written, const AnnotationStore& store);
@@ -63,6 +66,7 @@ private:
     int savedRevision_ = 0;
     bool writing_ = false;
     bool cannotSave_ = false;
+    bool savedSinceLoading_ = false;
 };
 
 }  // namespace tapcut

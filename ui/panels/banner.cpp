@@ -38,4 +38,8 @@ void Banner::add(const QString& more) {
     if (!message().contains(more)) tell((more + "\n" + message()).trimmed());
 }
 
+void Banner::withdraw(const QString& outdated) {
+    tell(message().remove(outdated).trimmed());
+}
+
 }  // namespace tapcut

@@ -16,6 +16,7 @@ public:
     void tell(const QString& message);
     /// Above what it already says.
     void add(const QString& more);
+    void withdraw(const QString& outdated);
     QString message() const { return isHidden() ? QString() : label_->text(); }
 
 private:

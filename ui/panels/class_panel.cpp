@@ -74,7 +74,7 @@ void ClassPanel::remove() {
     const ObjectClass gone = classOf(editor().currentClass(), editor().classes());
     QMessageBox question(QMessageBox::Question, tr("Delete the class"),
                          tr("Delete \"%1\" and its objects in this image?\n\nOther images keep theirs, and "
-                            "the class comes back when you open one of them.")
+                            "the class comes back when you edit one of them.")
                              .arg(QString::fromStdString(gone.name)),
                          QMessageBox::Yes | QMessageBox::Cancel, this);
     question.setTextFormat(Qt::PlainText);

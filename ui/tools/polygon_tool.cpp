@@ -97,7 +97,7 @@ void PolygonTool::removePoint(Editor& editor, int index) {
 bool PolygonTool::key(int key, const Pointer& pointer) {
     if (!pointer.editor.sketch().empty()) {
         if (key == Qt::Key_Return) close(pointer.editor);
-        if (key == Qt::Key_Escape) pointer.editor.setSketch({});
+
         if (key == Qt::Key_Backspace) shortenSketch(pointer.editor);
         return true;
     }

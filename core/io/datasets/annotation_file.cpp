@@ -221,6 +221,18 @@ private:
     cv::Size size_;
 };
 
+/// The list of classes is named and rescued as the annotation of this path would be.
+Path classesOwner(const Path& folder) {
+    return (folder / kClassesFile).replace_extension();
+}
+
+Bytes encodeClasses(const FolderClasses& shared) {
+    Json json{
+        {"format", kClassesFormat}, {"version", kAnnotationVersion}, {"classes", toJson(shared.classes)}};
+    addRecord(json, shared.record);
+    return dumped(json, 2) + "\n";
+}
+
 }  // namespace
 
 Path annotationPathOf(const Path& image) {
@@ -278,18 +290,27 @@ std::vector<Path> orphanedAnnotations(const Path& folder) {
 }
 
 FolderClasses readFolderClasses(const Path& folder) {
-    const Path path = folder / kClassesFile;
+    const Path path = newestAnnotationOf(classesOwner(folder));
     if (!isThere(path)) return {};
     return readJson(path, readFile(path), "a list of classes", kRemedy, [&](const Json& json) {
         return FolderClasses{AnnotationReader(path, json, kClassesFormat).classes(json), recordIn(json)};
     });
 }
 
+bool folderClassesAreRescued(const Path& folder) {
+    return isThere(refugeOf(classesOwner(folder)));
+}
+
 void writeFolderClasses(const Path& folder, const FolderClasses& shared) {
-    Json json{
-        {"format", kClassesFormat}, {"version", kAnnotationVersion}, {"classes", toJson(shared.classes)}};
-    addRecord(json, shared.record);
-    writeFile(folder / kClassesFile, dumped(json, 2) + "\n");
+    const Bytes bytes = encodeClasses(shared);
+    const Path refuge = refugeOf(classesOwner(folder));
+    try {
+        writeFile(folder / kClassesFile, bytes);
+        std::error_code ignored;
+        std::filesystem::remove(refuge, ignored);
+    } catch (const Error&) {
+        writeFile(refuge, bytes);
+    }
 }
 
 }  // namespace tapcut

@@ -32,6 +32,8 @@ struct FolderClasses {
 
 /// Empty if the folder has no list.
 FolderClasses readFolderClasses(const Path& folder);
+bool folderClassesAreRescued(const Path& folder);
+/// To the refuge, if the folder cannot be written.
 void writeFolderClasses(const Path& folder, const FolderClasses& shared);
 
 }  // namespace tapcut

@@ -76,6 +76,9 @@ Annotation AnnotationStore::load(cv::Size size) {
                 shareClasses(stored, classes);
                 found = stored;
                 opened = content;
+                if (place == &refuge_)
+                    tell(text("This annotation could not be saved beside its image, and was opened from ",
+                              place->path.parent_path().string(), "."));
             }
             place->opened = content == opened;
             // An older file beside the image is the usual sight while its folder cannot be written.
@@ -119,12 +122,20 @@ bool AnnotationStore::replace(Place& place, const Bytes& bytes, bool yields) {
     return true;
 }
 
-void AnnotationStore::saveClasses(const Classes& classes) {
-    if (!classesReadable_ || classes == knownClasses_) return;
-    FolderClasses shared = readFolderClasses(image_.parent_path());
-    shared.classes = withChanges(shared.classes, knownClasses_, classes);
-    writeFolderClasses(image_.parent_path(), shared);
-    knownClasses_ = classes;
+void AnnotationStore::saveClasses(const Annotation& annotation) {
+    if (!classesReadable_) return;
+    const Path folder = image_.parent_path();
+    FolderClasses shared = readFolderClasses(folder);
+    // A class that was deleted on another image returns if this one has objects of it.
+    Classes before = knownClasses_;
+    std::erase_if(before, [&](const ObjectClass& one) {
+        return std::ranges::count(shared.classes, one.id, &ObjectClass::id) == 0 &&
+               std::ranges::count(annotation.objects, one.id, &AnnotatedObject::classId) > 0;
+    });
+    if (annotation.classes == before && !folderClassesAreRescued(folder)) return;
+    shared.classes = withChanges(shared.classes, before, annotation.classes);
+    writeFolderClasses(folder, shared);
+    knownClasses_ = annotation.classes;
 }
 
 bool AnnotationStore::write(const Annotation& annotation, bool yields) {
@@ -135,6 +146,7 @@ bool AnnotationStore::write(const Annotation& annotation, bool yields) {
     } catch (const Error& error) {
         tell(error.what());
         if (!replace(refuge_, bytes, yields)) return false;
+        saveClasses(annotation);
         tell(text("Meanwhile your work is safe in ", refuge_.path.parent_path().string(),
                   ", and opens with this image."));
         return true;
@@ -144,7 +156,7 @@ bool AnnotationStore::write(const Annotation& annotation, bool yields) {
         std::error_code ignored;
         std::filesystem::remove(refuge_.path, ignored);
         refuge_.seen.clear();
-        saveClasses(annotation.classes);
+        saveClasses(annotation);
     } catch (const Error& error) {
         tell(error.what());
     }
@@ -163,6 +175,7 @@ bool AnnotationStore::save(const Annotation& annotation) {
 bool AnnotationStore::offer(Annotation annotation) {
     Classes classes = load(annotation.size).classes;
     shareClasses(annotation, classes);
+    numberObjects(annotation.objects);
     return write(annotation, true);
 }
 

@@ -44,7 +44,7 @@ private:
     void keepUnopened(Place& place, const Path& home);
     bool replace(Place& place, const Bytes& bytes, bool yields);
     bool write(const Annotation& annotation, bool yields);
-    void saveClasses(const Classes& classes);
+    void saveClasses(const Annotation& annotation);
     void tell(const std::string& words);
 
     Path image_;

@@ -17,7 +17,7 @@ namespace {
 namespace fs = std::filesystem;
 
 [[noreturn]] void throwUnwritable(const Path& path, const std::string& cause) {
-    throw FileError(path, "cannot be written (", cause, "). Choose another place, or free some space.");
+    throw FileError(path, "cannot be written (", cause, "). Check the permissions and the free space there.");
 }
 
 void openForSaving(QSaveFile& file, const Path& path) {
