@@ -29,7 +29,7 @@ void prompts(const Path& data) {
     throwIfAny(problems);
     struct Totals {
         double box = 0;
-        double stroke = 0;
+        std::vector<double> strokes;
         double iou = 0;
     };
     std::map<std::string, Totals> ours = {{"default", {}}, {"grabcut", {}}};
@@ -48,16 +48,18 @@ void prompts(const Path& data) {
             totals.box += share * watch.milliseconds();
             totals.iou += share * iou(mask, image.classes);
 
-            const Stroke wrong = correctingClick(mask, image.classes).value();
-            totals.stroke += share * strokeToScreen(dataset.catalog().entries[index].image, name.c_str(),
+            const std::optional<Stroke> wrong = correctingClick(mask, image.classes);
+            if (!wrong) continue;
+            totals.strokes.push_back(strokeToScreen(dataset.catalog().entries[index].image, name.c_str(),
                                                     *box.box(image.image.size()),
-                                                    clickAt(wrong.points[0], wrong.label, 4));
+                                                    clickAt(wrong->points[0], wrong->label, 4)));
         }
     }
     for (const auto& [name, totals] : ours) {
         compare(text(name, ": a box to a mask, IoU ", fixed(totals.iou, 4)), totals.box,
                 text("cv::grabCut, IoU ", fixed(theirs.iou, 4)), theirs.box);
-        compare(text(name, ": a further stroke to the overlay"), totals.stroke, "that same call", theirs.box);
+        compare(text(name, ": a further stroke to the overlay"), cv::mean(totals.strokes)[0],
+                "that same call", theirs.box);
     }
 }
 
