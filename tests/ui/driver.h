@@ -68,11 +68,11 @@ public:
         arrive();
     }
 
-    /// Acts on the next modal dialog, as long as `timer` lives.
+    /// Acts on the next dialog that asks something, as long as `timer` lives.
     static void whenDialogOpens(QTimer& timer, const std::function<void(QDialog*)>& act) {
         QObject::connect(&timer, &QTimer::timeout, [&timer, act] {
             auto* dialog = qobject_cast<QDialog*>(QApplication::activeModalWidget());
-            if (dialog == nullptr) return;
+            if (dialog == nullptr || dialog->inherits("QProgressDialog")) return;
             timer.stop();
             act(dialog);
         });
