@@ -111,15 +111,14 @@ std::vector<ObjectPrompts> SegmentJobs::objectsOf(const Path& image, cv::Size si
 }
 
 bool SegmentJobs::hasSeveralClasses(const std::vector<ObjectPrompts>& objects) const {
-    return options_.instances || classNames_.size() > 2 ||
-           (objects.size() == 1 && !furtherClasses(objects[0].prompts).empty());
+    return options_.instances || classNames_.size() > 2 || hasCompetingStrokes(objects);
 }
 
 std::set<uint8_t> SegmentJobs::labelsOf(const std::vector<ObjectPrompts>& objects) const {
     std::set<uint8_t> labels;
     if (usesAutomaticRecipe(*model_, objects)) {
         for (size_t label = 0; label < model_->automatic->classes.size(); ++label) labels.insert(label);
-    } else if (objects.size() == 1 && !furtherClasses(objects[0].prompts).empty()) {
+    } else if (hasCompetingStrokes(objects)) {
         const Marks& marks = *objects[0].prompts.find<Marks>();
         if (!marks.background.empty()) labels.insert(kBackground);
         if (!marks.object.empty()) labels.insert(kObject);

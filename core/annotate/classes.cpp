@@ -44,12 +44,14 @@ const ObjectClass& classOf(const std::string& id, const Classes& classes) {
     return id == kBackgroundClass ? background : ignored;
 }
 
+bool listsClass(const Classes& classes, const std::string& id) {
+    return std::ranges::count(classes, id, &ObjectClass::id) > 0;
+}
+
 Classes withChanges(Classes classes, const Classes& before, const Classes& after) {
-    const auto lists = [](const Classes& list, const std::string& id) {
-        return std::ranges::count(list, id, &ObjectClass::id) > 0;
-    };
-    std::erase_if(classes,
-                  [&](const ObjectClass& one) { return lists(before, one.id) && !lists(after, one.id); });
+    std::erase_if(classes, [&](const ObjectClass& one) {
+        return listsClass(before, one.id) && !listsClass(after, one.id);
+    });
     for (const ObjectClass& one : after) {
         if (std::ranges::count(before, one) > 0) continue;
         if (const auto own = std::ranges::find(classes, one.id, &ObjectClass::id); own != classes.end()) {

@@ -37,4 +37,6 @@ const ObjectClass& classOf(const std::string& id, const Classes& classes);
 /// `classes` with what was added, changed and removed between `before` and `after`.
 Classes withChanges(Classes classes, const Classes& before, const Classes& after);
 
+bool listsClass(const Classes& classes, const std::string& id);
+
 }  // namespace tapcut

@@ -176,15 +176,13 @@ void Editor::adoptClasses(const Classes& shared) {
     const Classes before = state_.classes;
     if (shared.empty() || shared == before) return;
     const auto adopt = [](EditState& state, Classes classes) {
-        const auto lists = [&](const std::string& id) {
-            return std::ranges::count(classes, id, &ObjectClass::id) > 0;
-        };
         for (const ObjectClass& own : state.classes) {
-            if (!lists(own.id) && std::ranges::count(state.objects, own.id, &AnnotatedObject::classId) > 0)
+            if (!listsClass(classes, own.id) &&
+                std::ranges::count(state.objects, own.id, &AnnotatedObject::classId) > 0)
                 classes.push_back(own);
         }
         if (classes.empty()) return;
-        if (!lists(state.currentClass)) state.currentClass = classes.front().id;
+        if (!listsClass(classes, state.currentClass)) state.currentClass = classes.front().id;
         state.classes = classes;
     };
     adopt(state_, shared);

@@ -41,7 +41,7 @@ Answer JobRunner::answerObject(const Job& job, const Request& request, const Ext
     if (!others.rim.empty()) prompts.add(Marks{{}, others.rim});
     std::optional<Correction> correction;
     const Scope scope = scopeOf(job);
-    if (scope != Scope::All) correction = correctionOf(job, barred);
+    if (scope != Scope::All) correction = correctionOf(job, scope, barred);
     const auto answerOf = [&](const Segmentation& found) {
         Answer answer = answerWith(job, found);
         answer.corrected = scope == Scope::Connected;

@@ -82,13 +82,16 @@ std::map<uint8_t, RunMask> furtherClasses(const Prompts& prompts) {
     return marks != nullptr ? marks->further : std::map<uint8_t, RunMask>();
 }
 
+bool hasCompetingStrokes(const std::vector<ObjectPrompts>& objects) {
+    return objects.size() == 1 && !furtherClasses(objects[0].prompts).empty();
+}
+
 Labelling labelImage(const cv::Mat3b& pixels, const SolveSettings& settings,
                      const std::vector<ObjectPrompts>& objects, const JobRunner::Extras& extras) {
     const cv::Size size = pixels.size();
     for (const ObjectPrompts& object : objects) requireFit(object.prompts, size);
     JobRunner runner(std::make_shared<Image>(pixels));
-    if (usesAutomaticRecipe(*settings.model, objects) ||
-        (objects.size() == 1 && !furtherClasses(objects[0].prompts).empty()))
+    if (usesAutomaticRecipe(*settings.model, objects) || hasCompetingStrokes(objects))
         return labelScene(runner, size, settings, objects, extras);
 
     Editor editor({size}, settings);

@@ -40,6 +40,9 @@ bool usesAutomaticRecipe(const Model& model, const std::vector<ObjectPrompts>& o
 /// The marks of classes beyond object and background.
 std::map<uint8_t, RunMask> furtherClasses(const Prompts& prompts);
 
+/// Whether the only prompts are strokes of several classes, which make a scene.
+bool hasCompetingStrokes(const std::vector<ObjectPrompts>& objects);
+
 /// Makes and accepts the objects in their order, with each one's prompts in theirs. Marks with further
 /// classes, and an automatic model, paint a scene instead.
 Labelling labelImage(const cv::Mat3b& pixels, const SolveSettings& settings,

@@ -127,11 +127,11 @@ Marks wishOf(const Prompts& prompts, cv::Size image) {
             before.marks.object.united(before.fixes.object).within(pixels)};
 }
 
-Correction correctionOf(const Job& job, const RunMask& barred) {
+Correction correctionOf(const Job& job, Scope scope, const RunMask& barred) {
     const AnnotatedObject& object = job.object();
     const Ink ink = object.prompts.ink(job.size);
     Marks wish = job.kind == Job::Kind::Explain ? Marks() : wishOf(object.prompts, job.size);
-    const bool anywhere = scopeOf(job) == Scope::OneWay;
+    const bool anywhere = scope == Scope::OneWay;
     // A first click beside the object has nothing to remove. It shows what the background is, which lets the
     // object grow.
     if (anywhere && wish.background == ink.marks.background && wish.background.within(object.mask).empty())

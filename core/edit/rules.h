@@ -32,7 +32,7 @@ RunMask coveringPixels(const Job& job);
 Marks wishOf(const Prompts& prompts, cv::Size image);
 
 /// For a job on an object whose scope is not All.
-Correction correctionOf(const Job& job, const RunMask& barred);
+Correction correctionOf(const Job& job, Scope scope, const RunMask& barred);
 
 /// Whether a new box or polygon is drawn round this object again, rather than round another.
 bool isDrawnRound(const AnnotatedObject& object, const Prompt& region, cv::Size image);

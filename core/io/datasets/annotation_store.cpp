@@ -129,7 +129,7 @@ void AnnotationStore::saveClasses(const Annotation& annotation) {
     // A class that was deleted on another image returns if this one has objects of it.
     Classes before = knownClasses_;
     std::erase_if(before, [&](const ObjectClass& one) {
-        return std::ranges::count(shared.classes, one.id, &ObjectClass::id) == 0 &&
+        return !listsClass(shared.classes, one.id) &&
                std::ranges::count(annotation.objects, one.id, &AnnotatedObject::classId) > 0;
     });
     if (annotation.classes == before && !folderClassesAreRescued(folder)) return;
