@@ -114,28 +114,12 @@ bool SegmentJobs::hasSeveralClasses(const std::vector<ObjectPrompts>& objects) c
     return options_.instances || classNames_.size() > 2 || hasCompetingStrokes(objects);
 }
 
-std::set<uint8_t> SegmentJobs::labelsOf(const std::vector<ObjectPrompts>& objects) const {
-    std::set<uint8_t> labels;
-    if (usesAutomaticRecipe(*model_, objects)) {
-        for (size_t label = 0; label < model_->automatic->classes.size(); ++label) labels.insert(label);
-    } else if (hasCompetingStrokes(objects)) {
-        const Marks& marks = *objects[0].prompts.find<Marks>();
-        if (!marks.background.empty()) labels.insert(kBackground);
-        if (!marks.object.empty()) labels.insert(kObject);
-        for (const auto& [label, mask] : marks.further) labels.insert(label);
-    } else {
-        labels.insert(kBackground);
-        for (const ObjectPrompts& object : objects) labels.insert(object.label);
-    }
-    return labels;
-}
-
 std::vector<std::pair<uint8_t, Path>> SegmentJobs::probabilityMaps(
     const Path& named, const std::vector<ObjectPrompts>& objects) const {
     if (named.empty() || lowerExtension(named) == ".npy") return {};
     if (!hasSeveralClasses(objects)) return {{kObject, named}};
     std::vector<std::pair<uint8_t, Path>> maps;
-    for (const uint8_t label : labelsOf(objects)) {
+    for (const uint8_t label : labelsOf(*model_, objects)) {
         // A class's name must not be able to lead out of the folder.
         QString name = QString::fromStdString(
             !options_.instances && label < classNames_.size() ? classNames_[label] : text(int{label}));
@@ -147,8 +131,8 @@ std::vector<std::pair<uint8_t, Path>> SegmentJobs::probabilityMaps(
 }
 
 int SegmentJobs::arrayDepth(const std::vector<ObjectPrompts>& objects) const {
-    return std::max(
-        {options_.instances ? 0 : static_cast<int>(classNames_.size()), 2, *labelsOf(objects).rbegin() + 1});
+    return std::max({options_.instances ? 0 : static_cast<int>(classNames_.size()), 2,
+                     *labelsOf(*model_, objects).rbegin() + 1});
 }
 
 /// Refuses before the work what could only fail after it.
@@ -187,12 +171,14 @@ Json SegmentJobs::run(const Path& image, const SegmentOutputs& outputs) const {
         pngs.push_back({outputs.cutout, source + " cutout", [&](const Labelling& result) {
                             return transparentImage(cutout(pixels, result.labels));
                         }});
+    std::vector<Path> written = {outputs.mask, outputs.cutout};
     for (const auto& map : probabilityMaps(outputs.probability, objects)) {
-        requireDistinct({map.second, outputs.mask, outputs.cutout}, inputsOf(image));
+        written.push_back(map.second);
         pngs.push_back({map.second, source + " probability", [&, label = map.first](const Labelling& result) {
                             return probabilityImage(result.probability.over(label, whole));
                         }});
     }
+    if (written.size() > 2) requireDistinct(written, inputsOf(image));
     Json json{{"image", image.string()}, {"mask", outputs.mask.string()}, {"spared", Json::array()}};
     std::erase_if(pngs, [&](const PngOutput& png) {
         if (outputs.overwrite || outputs.named.contains(png.path)) return false;

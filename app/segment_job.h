@@ -47,7 +47,6 @@ private:
     std::vector<std::pair<uint8_t, Path>> probabilityMaps(const Path& named,
                                                           const std::vector<ObjectPrompts>& objects) const;
     int arrayDepth(const std::vector<ObjectPrompts>& objects) const;
-    std::set<uint8_t> labelsOf(const std::vector<ObjectPrompts>& objects) const;
     bool hasSeveralClasses(const std::vector<ObjectPrompts>& objects) const;
     void requirePossible(const Path& image, cv::Size size, const SegmentOutputs& outputs,
                          const std::vector<ObjectPrompts>& objects) const;

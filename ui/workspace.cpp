@@ -153,8 +153,8 @@ bool Workspace::settle() {
     for (const auto& image : visited_) {
         image->editor().endGesture();
         const bool solved = image->editor().settled();
-        if (solved && !image->cannotSave()) image->saveNow();
-        settled = settled && solved && (image->isSaved() || image->cannotSave());
+        if (solved && !image->lastSaveFailed()) image->saveNow();
+        settled = settled && solved && !image->isWriting() && (image->isSaved() || image->lastSaveFailed());
     }
     return settled;
 }

@@ -18,7 +18,7 @@ Classes sceneClasses(const Model& model, const std::vector<ObjectPrompts>& objec
     const std::map<uint8_t, RunMask> further = furtherClasses(objects[0].prompts);
     const size_t highest = further.empty() ? kObject : further.rbegin()->first;
     const bool automatic = usesAutomaticRecipe(model, objects);
-    const size_t count = automatic ? model.automatic->classes.size() : highest + 1;
+    const size_t count = *labelsOf(model, objects).rbegin() + 1;
     if (highest >= count)
         throw Error(text("The strokes hold class ", highest, ", but the model's classes end at ", count - 1,
                          ". Use its indices."));
@@ -84,6 +84,22 @@ std::map<uint8_t, RunMask> furtherClasses(const Prompts& prompts) {
 
 bool hasCompetingStrokes(const std::vector<ObjectPrompts>& objects) {
     return objects.size() == 1 && !furtherClasses(objects[0].prompts).empty();
+}
+
+std::set<uint8_t> labelsOf(const Model& model, const std::vector<ObjectPrompts>& objects) {
+    std::set<uint8_t> labels;
+    if (usesAutomaticRecipe(model, objects)) {
+        for (size_t label = 0; label < model.automatic->classes.size(); ++label) labels.insert(label);
+    } else if (hasCompetingStrokes(objects)) {
+        const Marks& marks = *objects[0].prompts.find<Marks>();
+        if (!marks.background.empty()) labels.insert(kBackground);
+        if (!marks.object.empty()) labels.insert(kObject);
+        for (const auto& [label, mask] : marks.further) labels.insert(label);
+    } else {
+        labels.insert(kBackground);
+        for (const ObjectPrompts& object : objects) labels.insert(object.label);
+    }
+    return labels;
 }
 
 Labelling labelImage(const cv::Mat3b& pixels, const SolveSettings& settings,

@@ -1,6 +1,8 @@
 // All of an image's prompts at once, as the commands have them, given to an Editor one by one.
 #pragma once
 
+#include <set>
+
 #include "core/edit/editor.h"
 
 namespace tapcut {
@@ -42,6 +44,9 @@ std::map<uint8_t, RunMask> furtherClasses(const Prompts& prompts);
 
 /// Whether the only prompts are strokes of several classes, which make a scene.
 bool hasCompetingStrokes(const std::vector<ObjectPrompts>& objects);
+
+/// The labels that labelImage may give, and has probabilities for.
+std::set<uint8_t> labelsOf(const Model& model, const std::vector<ObjectPrompts>& objects);
 
 /// Makes and accepts the objects in their order, with each one's prompts in theirs. Marks with further
 /// classes, and an automatic model, paint a scene instead.

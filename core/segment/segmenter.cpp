@@ -61,6 +61,13 @@ void Segmenter::begin(const Call& call) {
                                 call.correction != nullptr ? call.correction->bounds() : cv::Rect());
     const bool sameEdges = before == &call.recipe && first_->view.frame == view.frame;
     if (!sameEdges) marginals_.forget();
+    if (samePrompts && sameEdges) {
+        first_->view = view;
+        first_->energy.bias = firstBias_;
+        recipe_ = before;
+        return;
+    }
+
     first_ = levelOf(call.recipe, refine(call.recipe, prediction_, view),
                      sameEdges ? std::move(first_->energy.weights) : std::vector<Plane<float>>());
     cut_.forget();  // Every bias has changed, and the boundary may have moved out of the old graph.
@@ -69,19 +76,20 @@ void Segmenter::begin(const Call& call) {
     // Networks read the marks themselves. Colour models hardly move with one more stroke, once they know both
     // sides.
     const bool bothKnown = view.kind != PromptKind::Marks || !boundsOf(view.marks, kBackground).empty();
-    reusableBias_ = call.recipe.boundary.empty() && bothKnown ? first_->energy.bias : Plane<float>();
+    biasServesDrafts_ = call.recipe.boundary.empty() && bothKnown;
+    firstBias_ = first_->energy.bias;
 }
 
 bool Segmenter::redraft(const Call& call) {
     const Stroke* stroke = std::get_if<Stroke>(&call.prompts.back());
-    if (recipe_ != &call.recipe || reusableBias_.empty() || stroke == nullptr ||
+    if (recipe_ != &call.recipe || !biasServesDrafts_ || stroke == nullptr ||
         stroke->kind != Stroke::Kind::Mark || !call.prompts.startsWith(prompts_) ||
         call.prompts.box(image_->size()) != prompts_.box(image_->size()))
         return false;
     const cv::Rect frame = first_->view.frame;
     if (call.correction != nullptr && (call.correction->bounds() | frame) != frame) return false;
     first_->view = View(*image_, call.prompts, frame, first_->view.size());
-    first_->energy.bias = reusableBias_;
+    first_->energy.bias = firstBias_;
     imposePrompts(asMat(first_->energy.bias), first_->view, call.recipe.energy.markCost);
     return true;
 }

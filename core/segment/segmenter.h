@@ -63,7 +63,8 @@ private:
     std::optional<Level> first_;
     const Recipe* recipe_ = nullptr;  ///< What first_ was made from, as are the prompts.
     Prompts prompts_;
-    Plane<float> reusableBias_;  ///< Its bias, if a draft may keep that.
+    Plane<float> firstBias_;  ///< Its bias before a cut or a correction changed it.
+    bool biasServesDrafts_ = false;
 };
 
 }  // namespace tapcut

@@ -121,6 +121,20 @@ private slots:
         TAPCUT_CONTAINS(banner, "not saved yet");
         QCOMPARE(meanwhile, good);
         QTRY_COMPARE_WITH_TIMEOUT(AnnotationStore::peek(image_)->objects[0].prompts.size(), 2, 10000);
+        QTRY_COMPARE(driver.banner(), "");
+    }
+
+    void anotherProgramsVersionIsShownAndCanBeUndone() {
+        Driver driver(image_);
+        driver.click({100, 70});
+        const cv::Mat1b own = driver.classes();
+        writeFile(annotationPathOf(image_), encodeAnnotation(withObject("theirs")));
+        driver.window.workspace().refresh();
+        driver.settle();
+        QCOMPARE(driver.editor().objects().at(0)->name, "theirs");
+        TAPCUT_CONTAINS(driver.banner(), "Undo brings yours back");
+        driver.trigger("undo");
+        QVERIFY(same(driver.classes(), own));
     }
 
     void neitherOfTwoVersionsIsLost() {

@@ -203,6 +203,24 @@ private slots:
         QVERIFY(same(readPlane(*scratch_ / "images-masks/masks/2.png") / 255, creature(2).truth));
     }
 
+    void masksImportedInSceneModeBecomeScenes() {
+        Driver driver(images(2));
+        driver.trigger("scene");
+        Driver::answering(toQString(*scratch_ / "set/masks"), [&] { driver.trigger("import folder"); });
+        QVERIFY(same(driver.classes(), picture_.truth));
+        QVERIFY(std::ranges::all_of(driver.editor().objects(), &AnnotatedObject::inScene));
+        driver.click(picture_.centre, Qt::RightButton);
+        QCOMPARE(driver.classes()(picture_.centre), 0);
+    }
+
+    void theCursorShowsThatAnImageIsLoading() {
+        Driver driver(images(2));
+        driver.window.findChild<QAction*>("next")->trigger();
+        QCOMPARE(driver.canvas->cursor().shape(), Qt::WaitCursor);
+        driver.settle();
+        QVERIFY(driver.canvas->cursor().shape() != Qt::WaitCursor);
+    }
+
     void anImportSaysWhatItCouldNotRead() {
         Driver driver(images(3));
         writeFile(*scratch_ / "set/masks/1.png", "no");

@@ -64,13 +64,13 @@ void OpenImage::saveNow() {
 
 void OpenImage::finishSave(int revision, bool written, const AnnotationStore& store) {
     const bool isNews = !store.notice().empty() && store.notice() != lastStore_.notice();
-    if ((cannotSave_ || !savedSinceLoading_) && !lastStore_.notice().empty() &&
+    if ((lastSaveFailed_ || !savedSinceLoading_) && !lastStore_.notice().empty() &&
         store.notice() != lastStore_.notice())
         emit noticeOutdated(QString::fromStdString(lastStore_.notice()));
     savedSinceLoading_ = true;
     lastStore_ = store;
     writing_ = false;
-    cannotSave_ = !written;
+    lastSaveFailed_ = !written;
     if (written) savedRevision_ = revision;
     if (!isSaved() && (!written || !timer_.isActive())) timer_.start(written ? 0 : kRetryDelayMs);
     if (isNews) emit noticed(QString::fromStdString(store.notice()));

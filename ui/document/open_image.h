@@ -38,10 +38,9 @@ public:
     /// Counts the edits, so that one can tell whether any were made meanwhile.
     int revision() const { return revision_; }
     bool isSaved() const { return savedRevision_ == revision_ && !writing_; }
-    /// Whether the last attempt to save could write nowhere.
-    bool cannotSave() const { return cannotSave_ && !writing_; }
-    /// The same, also while the next attempt is under way.
-    bool lastSaveFailed() const { return cannotSave_; }
+    bool isWriting() const { return writing_; }
+    /// Whether the last finished attempt to save could write nowhere.
+    bool lastSaveFailed() const { return lastSaveFailed_; }
     /// Begins a save without the usual delay.
     void saveNow();
 
@@ -65,7 +64,7 @@ private:
     int revision_ = 0;
     int savedRevision_ = 0;
     bool writing_ = false;
-    bool cannotSave_ = false;
+    bool lastSaveFailed_ = false;
     bool savedSinceLoading_ = false;
 };
 
