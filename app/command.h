@@ -51,6 +51,7 @@ std::unique_ptr<Command> convertCommand();
 std::unique_ptr<Command> inferCommand();
 std::unique_ptr<Command> stereoCommand();
 std::unique_ptr<Command> compareCommand();
+std::unique_ptr<Command> weightsCommand();
 
 /// What runs with no subcommand. `path` may be empty. Returns the exit status.
 int runWindow(const Path& path, const std::string& model);

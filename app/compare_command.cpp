@@ -8,7 +8,7 @@
 #include "core/io/files/html_page.h"
 #include "core/io/images/decode.h"
 #include "core/io/images/encode.h"
-#include "core/io/models/model_file.h"
+#include "core/io/models/named_models.h"
 
 namespace tapcut {
 namespace {

@@ -1,11 +1,11 @@
 #include <opencv2/imgproc.hpp>
 
+#include "app/chosen_model.h"
 #include "app/console.h"
 #include "app/options.h"
 #include "core/io/files/html_page.h"
 #include "core/io/images/decode.h"
 #include "core/io/images/encode.h"
-#include "core/io/models/model_file.h"
 #include "core/learn/evaluate/evaluation.h"
 
 namespace tapcut {
@@ -104,8 +104,12 @@ public:
         const std::optional<Simulation> simulation =
             simulations_.empty() ? std::nullopt : std::optional(simulations_[0]);
         std::vector<std::string> problems;
-        std::shared_ptr<const Model> model;
-        collect(problems, [&] { model = loadModel(model_); });
+        ChosenModel chosen;
+        collect(problems, [&] {
+            chosen = chooseModel(
+                model_, [&](const Model& own) { return simulation || asksForObjects(prompts_, own); });
+        });
+        const std::shared_ptr<const Model>& model = chosen.model;
 
         const Dataset dataset(paths_, prompts_, problems);
         dataset.check(problems);
@@ -158,8 +162,10 @@ public:
         }
         const Case mean{text("Mean of ", cases.size()), meanOf(all), {}};
         if (!report_.empty())
-            writeReport(report_, text("Model ", model_, " on ", paths_.source.string()), cases, mean, clicks);
+            writeReport(report_, text("Model ", chosen.name, " on ", paths_.source.string()), cases, mean,
+                        clicks);
         Json result = toJson(mean.scores, clicks);
+        result["model"] = chosen.name;
         result["images"] = perImage;
         cases.push_back(mean);
         print(result, alignedTable(tableOf(cases, clicks)));
@@ -169,7 +175,7 @@ private:
     DatasetPaths paths_;
     PromptPaths prompts_;
     std::vector<Simulation> simulations_;
-    std::string model_ = "default";
+    std::string model_;
     Path report_;
 };
 

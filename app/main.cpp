@@ -43,21 +43,23 @@ int runCommand(Command& command, int argc, char** argv) {
 }
 
 int run(int argc, char** argv) {
-    const std::array<Subcommand, 7> subcommands = {
+    const std::array<Subcommand, 8> subcommands = {
         {{"segment", "Make masks of an image or a folder of images", segmentCommand()},
          {"train", "Learn a model from labelled images; with no prompt, one that needs none", trainCommand()},
          {"evaluate", "Score a model against true masks", evaluateCommand()},
          {"convert", "Write a data set in another format, or measure its objects", convertCommand()},
          {"infer", "Solve an energy given as NumPy arrays", inferCommand()},
          {"stereo", "Make a disparity map of a rectified pair", stereoCommand()},
-         {"compare", "Run every marginal method against a long sampling run", compareCommand()}}};
+         {"compare", "Run every marginal method against a long sampling run", compareCommand()},
+         {"weights", "Download and verify the pretrained weights, and manage the cache of embeddings",
+          weightsCommand()}}};
     CLI::App root("Interactive image segmentation. With no subcommand, opens the window.", "tapcut");
     root.require_subcommand(0, 1);
     root.set_version_flag("--version", [] {
         return text("tapcut ", TAPCUT_VERSION, "\nSIMD: ", sweep::simdTargetName(), "\nGPU: ", describeGpu());
     });
     Path opened;
-    std::string model = "default";
+    std::string model;
     addPath(&root, "IMAGE", opened, "An image, or a folder of images, to open");
     addModel(&root, model);
     for (const auto& [name, help, command] : subcommands) {

@@ -29,13 +29,14 @@ Simulation parseSimulation(const std::string& value) {
                                                             {"polygon", Gesture::Polygon},
                                                             {"mask", Gesture::RoughMask}};
     if (gestures.contains(value)) return {gestures.at(value)};
+    if (value == "box:tight") return {.gesture = Gesture::Box, .tight = true};
     if (int points = 0; value.starts_with("polygon:") && CLI::detail::lexical_cast(value.substr(8), points) &&
                         points >= 3 && points <= 1000) {
         return {Gesture::Polygon, points};
     }
-    throw UsageError(
-        text("--simulate ", value,
-             ": choose scribbles, clicks, box, mask, polygon, or polygon:N with N from 3 to 1000."));
+    throw UsageError(text(
+        "--simulate ", value,
+        ": choose scribbles, clicks, box, box:tight, mask, polygon, or polygon:N with N from 3 to 1000."));
 }
 
 }  // namespace
@@ -118,7 +119,7 @@ void addSimulations(CLI::App* app, std::vector<Simulation>& simulations) {
         simulations.push_back(parseSimulation(value));
     };
     app->add_option_function<std::string>("--simulate", take, "Draw prompts from the true masks")
-        ->type_name("scribbles|clicks|box|mask|polygon[:N]")
+        ->type_name("scribbles|clicks|box[:tight]|mask|polygon[:N]")
         ->trigger_on_parse()
         ->group("Prompts");
 }
@@ -149,7 +150,9 @@ void addSolver(CLI::App* app, SolverChoice& choice, bool withMethod) {
 }
 
 void addModel(CLI::App* app, std::string& model) {
-    app->add_option("--model", model, "default, grabcut, or a file from tapcut train")->type_name("MODEL");
+    app->add_option("--model", model,
+                    "default, classic (no pretrained network), grabcut, or a file from tapcut train")
+        ->type_name("MODEL");
 }
 
 void addPage(CLI::App* app, int& page) {

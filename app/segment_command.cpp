@@ -159,7 +159,8 @@ private:
             kept += result["kept"].get<bool>() && own.empty() ? 1 : 0;
         }
         noteSpared(spared);
-        print({{"written", written},
+        print({{"model", jobs.modelName()},
+               {"written", written},
                {"kept", kept},
                {"spared", spared},
                {"failures", problems},

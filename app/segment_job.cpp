@@ -10,7 +10,6 @@
 #include "core/io/datasets/class_list.h"
 #include "core/io/images/decode.h"
 #include "core/io/images/encode.h"
-#include "core/io/models/model_file.h"
 #include "core/segment/cascade.h"
 #include "core/segment/cutout.h"
 
@@ -18,10 +17,10 @@ namespace tapcut {
 namespace {
 
 /// Everything but the files that decides a result.
-std::string describeSettings(const SegmentOptions& options, const SolverOptions& solver,
-                             const std::vector<std::string>& classNames) {
+std::string describeSettings(const SegmentOptions& options, const ChosenModel& chosen,
+                             const SolverOptions& solver, const std::vector<std::string>& classNames) {
     Json json = {TAPCUT_VERSION,
-                 modelDigest(options.model),
+                 modelDigest(chosen.name, *chosen.model),
                  solver.method,
                  solver.temperature,
                  solver.iterations,
@@ -58,7 +57,11 @@ struct PngOutput {
 }  // namespace
 
 SegmentJobs::SegmentJobs(const SegmentOptions& options, const SolverChoice& solver)
-    : options_(options), solver_(solver), model_(loadModel(options.model)), prompts_(options.prompts) {
+    : options_(options),
+      solver_(solver),
+      chosen_(chooseModel(options.model,
+                          [&](const Model& model) { return asksForObjects(options.prompts, model); })),
+      prompts_(options.prompts) {
     if (!options.labels.empty()) {
         classNames_ = readClassList(options.labels).names;
     } else if (model_->automatic) {
@@ -73,7 +76,7 @@ SegmentJobs::SegmentJobs(const SegmentOptions& options, const SolverChoice& solv
             "Say what to segment with --box, --polygon, --click, --scribbles, --shapes or --mask, or name a "
             "--model that was trained with no prompt.");
     }
-    settings_ = describeSettings(options, solver.at(0), classNames_);
+    settings_ = describeSettings(options, chosen_, solver.at(0), classNames_);
 }
 
 std::vector<Path> SegmentJobs::inputsOf(const Path& image) const {
@@ -179,7 +182,10 @@ Json SegmentJobs::run(const Path& image, const SegmentOutputs& outputs) const {
                         }});
     }
     if (written.size() > 2) requireDistinct(written, inputsOf(image));
-    Json json{{"image", image.string()}, {"mask", outputs.mask.string()}, {"spared", Json::array()}};
+    Json json{{"image", image.string()},
+              {"model", chosen_.name},
+              {"mask", outputs.mask.string()},
+              {"spared", Json::array()}};
     std::erase_if(pngs, [&](const PngOutput& png) {
         if (outputs.overwrite || outputs.named.contains(png.path)) return false;
         const Path& rival =
@@ -195,10 +201,10 @@ Json SegmentJobs::run(const Path& image, const SegmentOutputs& outputs) const {
 
     if (pixels.empty()) pixels = toBgr(file.decode());
     const Stopwatch watch;
-    const Labelling result =
-        labelImage(pixels, {model_, {.solver = solver_.at(1), .temperature = solver_.temperature}}, objects,
-                   {.map = outputs.probability.empty() ? Request::Map::None : Request::Map::Exact,
-                    .energy = !outputs.energy.empty()});
+    const Labelling result = labelImage(
+        pixels, {chosen_.model, {.solver = solver_.at(1), .temperature = solver_.temperature}}, objects,
+        {.map = outputs.probability.empty() ? Request::Map::None : Request::Map::Exact,
+         .energy = !outputs.energy.empty()});
     json.update(toJson(result.summary));
     json.update({{"solve_ms", watch.milliseconds()},
                  {"width", pixels.cols},

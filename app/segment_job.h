@@ -3,6 +3,7 @@
 
 #include <set>
 
+#include "app/chosen_model.h"
 #include "app/command.h"
 #include "core/edit/labelling.h"
 #include "core/io/datasets/prompt_files.h"
@@ -13,7 +14,7 @@ namespace tapcut {
 /// What decides a result, beside the image.
 struct SegmentOptions {
     PromptPaths prompts;
-    std::string model = "default";
+    std::string model;
     Path labels;
     bool instances = false;
     int page = 0;
@@ -41,6 +42,8 @@ public:
     /// From index 0; empty without --shapes and --labels.
     const std::vector<std::string>& classNames() const { return classNames_; }
 
+    const std::string& modelName() const { return chosen_.name; }
+
 private:
     std::string fingerprint(const Path& image, const ImageFile& file, cv::Mat3b& pixels) const;
     std::vector<ObjectPrompts> objectsOf(const Path& image, cv::Size size) const;
@@ -53,7 +56,8 @@ private:
 
     const SegmentOptions& options_;
     const SolverChoice& solver_;
-    std::shared_ptr<const Model> model_;
+    ChosenModel chosen_;
+    const Model* model_ = chosen_.model.get();
     PromptFiles prompts_;
     std::vector<std::string> classNames_;
     std::string settings_;

@@ -1,7 +1,7 @@
+#include "app/chosen_model.h"
 #include "app/console.h"
 #include "app/interruption.h"
 #include "app/options.h"
-#include "core/io/models/model_file.h"
 #include "core/learn/train.h"
 
 namespace tapcut {
@@ -69,11 +69,15 @@ public:
             ->check(within(1e-6, 1e12));
         app->add_option("--examples", training_.examples, "Simulated prompts of each kind for the networks")
             ->check(within(1, 1e5));
-        CLI::Option* model =
-            app->add_option("--model", model_,
-                            "The model whose networks are tuned; by default the built-in one")
-                ->type_name("MODEL");
-        app->add_flag("--from-scratch", fromScratch_, "Train new networks instead")->excludes(model);
+        app->add_option("--model", model_, "The model whose networks are tuned: default, classic or a file")
+            ->type_name("MODEL");
+        app->add_flag("--from-scratch", training_.fromScratch,
+                      "Train new networks of that model's kind instead");
+        app->add_option("--rough", rough_,
+                        "A further data set, whose outlines show what an object is but not where its edge "
+                        "lies; repeatable")
+            ->type_name("DATASET")
+            ->allow_extra_args(false);
         addDataset(app, dataset_);
         addPrompts(app, prompts_);
         addSimulations(app, training_.simulations);
@@ -84,19 +88,21 @@ public:
         const bool automatic = prompts_.empty() && training.simulations.empty();
         const Stopwatch watch;
         std::vector<std::string> problems;
-        std::shared_ptr<const Model> start;
+        ChosenModel start;
         collect(problems, [&] {
-            if (!fromScratch_) start = loadModel(model_);
-            if (start && model_ != "default" && std::ranges::any_of(start->recipes, [](const auto& entry) {
-                    return entry.second.boundary.empty();
-                })) {
+            start = chooseModel(
+                model_, [&](const Model&) { return !automatic && training.features == FeatureSet::All; });
+            if (std::ranges::any_of(start.model->recipes,
+                                    [](const auto& entry) { return entry.second.boundary.empty(); }))
                 throw FileError(model_, "has no networks to tune. Leave --model out.");
-            }
         });
+        std::vector<Path> folders = inputs_;
+        folders.insert(folders.end(), rough_.begin(), rough_.end());
         std::vector<Dataset> datasets;
-        for (const Path& folder : inputs_) {
+        for (const Path& folder : folders) {
             DatasetPaths paths = dataset_;
             paths.source = folder;
+            paths.rough = datasets.size() >= inputs_.size();
             datasets.emplace_back(paths, prompts_, problems).check(problems);
             if (automatic && datasets.back().catalog().classNames() != datasets[0].catalog().classNames()) {
                 problems.push_back(text(folder.string(), ": has other classes than ", inputs_[0].string(),
@@ -111,7 +117,7 @@ public:
 
         const Cancel interrupted = cancelOnInterruption();  // What has been learned by then is kept.
         std::optional<ProgressBar> bar(std::in_place);
-        training.start = start.get();
+        training.start = start.model.get();
         training.seed = solver.options.seed;
         training.watchers = {
             [&](const std::string& step, double share) { bar->show(step, share); }, {}, interrupted};
@@ -127,12 +133,14 @@ public:
             throw Error(
                 text("Interrupted before anything was learned; ", output_.string(), " was not written."));
 
-        if (start && model_ != "default")
-            trained.model.recipes.insert(start->recipes.begin(), start->recipes.end());
+        if (start.name != "default" && start.name != "classic")
+            trained.model.recipes.insert(start.model->recipes.begin(), start.model->recipes.end());
         writeFile(output_, encodeModel(trained.model));
         const double seconds = watch.milliseconds() / 1000;
-        Json result{
-            {"model", output_.string()}, {"interrupted", interrupted.requested()}, {"seconds", seconds}};
+        Json result{{"model", output_.string()},
+                    {"start", start.name},
+                    {"interrupted", interrupted.requested()},
+                    {"seconds", seconds}};
         std::string words =
             text(interrupted.requested() ? "Interrupted. Wrote the best model so far to " : "Wrote ",
                  output_.string(), " after ", fixed(seconds, 1), " s.");
@@ -146,8 +154,8 @@ private:
     PromptPaths prompts_;
     Training training_;
     Path output_;
-    std::string model_ = "default";
-    bool fromScratch_ = false;
+    std::string model_;
+    std::vector<std::string> rough_;
 };
 
 }  // namespace

@@ -47,7 +47,7 @@ int runWindow(const Path& path, const std::string& model) {
     window.emplace(&devices);
     devices.startInBackground();
     window->show();
-    window->useModel(QString::fromStdString(model));
+    if (!model.empty()) window->useModel(QString::fromStdString(model));
     if (!path.empty()) window->open(toQString(path));
     closeOnInterruption(&*window);
     const int status = QApplication::exec();

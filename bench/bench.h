@@ -15,6 +15,8 @@ void convergence(const Path& data);
 void stereo(const Path& data);
 void prompts(const Path& data);
 void largeImages(const Path& data);
+void network(const Path& data);
+void precision(const Path& data);
 void learning(const Path& data);
 void window(const Path& data);
 

@@ -1,12 +1,13 @@
 // Usage: tapcut_bench DATA [SECTION...]
 #include <QApplication>
-#include <QStandardPaths>
+#include <QTemporaryDir>
 #include <cstdio>
 
 #include "bench/bench.h"
 #include "core/base/memory.h"
 #include "core/base/parallel.h"
 #include "core/infer/sweep/cpu_sweeper.h"
+#include "core/io/weights/sam_weights.h"
 
 namespace tapcut::bench {
 
@@ -26,8 +27,9 @@ int main(int argc, char** argv) {
     using namespace tapcut;
     using namespace tapcut::bench;
     const std::vector<std::pair<const char*, void (*)(const Path&)>> sections = {
-        {"sweeps", sweeps},     {"convergence", convergence}, {"stereo", stereo}, {"prompts", prompts},
-        {"large", largeImages}, {"learning", learning},       {"window", window}};
+        {"sweeps", sweeps},       {"convergence", convergence}, {"stereo", stereo},
+        {"prompts", prompts},     {"large", largeImages},       {"network", network},
+        {"precision", precision}, {"learning", learning},       {"window", window}};
     if (argc < 2) {
         std::printf("Usage: tapcut_bench DATA [SECTION...]\nSections:");
         for (const auto& [name, run] : sections) std::printf(" %s", name);
@@ -35,12 +37,18 @@ int main(int argc, char** argv) {
         return 2;
     }
     qputenv("QT_QPA_PLATFORM", "offscreen");
-    QStandardPaths::setTestModeEnabled(true);
+    // The weights stay where they are. The settings are new, and the embeddings are as cold as a new user's.
+    qputenv("TAPCUT_WEIGHTS",
+            (qEnvironmentVariableIsSet("TAPCUT_WEIGHTS") ? samFolder() : samFolder().parent_path()).c_str());
+    const QTemporaryDir home;
+    for (const char* name : {"XDG_CACHE_HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME"})
+        qputenv(name, home.path().toUtf8());
     const QApplication application(argc, argv);
     keepFreedMemory();
     const QStringList wanted = QApplication::arguments().mid(2);
     std::printf("%s, %d threads\n", sweep::simdTargetName().c_str(), threadCount());
     try {
+        fetchSamWeights({});
         for (const auto& [name, run] : sections) {
             if (!wanted.empty() && !wanted.contains(name)) continue;
             std::printf("%s\n", name);

@@ -4,7 +4,7 @@
 #include "core/edit/labelling.h"
 #include "core/io/datasets/dataset.h"
 #include "core/io/images/decode.h"
-#include "core/io/models/model_file.h"
+#include "core/io/models/named_models.h"
 #include "core/learn/evaluate/metrics.h"
 #include "core/learn/simulate/simulate.h"
 
@@ -32,7 +32,7 @@ void prompts(const Path& data) {
         std::vector<double> strokes;
         double iou = 0;
     };
-    std::map<std::string, Totals> ours = {{"default", {}}, {"grabcut", {}}};
+    std::map<std::string, Totals> ours = {{"classic", {}}, {"grabcut", {}}};
     Totals theirs;
     const double share = 1.0 / dataset.size();
     for (int index = 0; index < dataset.size(); ++index) {
@@ -67,9 +67,13 @@ void largeImages(const Path& data) {
     for (const Path& path : listImages(data / "formats/large")) {
         const cv::Mat3b image = readImage(path);
         const cv::Rect box(image.cols / 5, image.rows / 5, image.cols * 3 / 5, image.rows * 3 / 5);
-        const double ours = bestOf(2, [&] { labelImage(image, {loadModel("default")}, {{{box}}}); });
-        compare(text(path.filename().string(), ": a box to a full-size mask"), ours, "cv::grabCut",
-                bestOf(1, [&] { peerMask(image, box); }));
+        const double theirs = bestOf(1, [&] { peerMask(image, box); });
+        for (const char* name : {"default", "classic"}) {
+            const std::shared_ptr<const Model> model = loadModel(name);
+            // Once only, because a second time would find the embeddings.
+            compare(text(name, ", ", path.filename().string(), ": a box to a full-size mask"),
+                    bestOf(1, [&] { labelImage(image, {model}, {{{box}}}); }), "cv::grabCut", theirs);
+        }
     }
 }
 

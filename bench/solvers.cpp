@@ -11,7 +11,7 @@
 #include "core/io/images/encode.h"
 #include "core/io/images/image_names.h"
 #include "core/io/images/masks.h"
-#include "core/io/models/model_file.h"
+#include "core/io/models/named_models.h"
 #include "core/segment/segmenter.h"
 #include "core/stereo/stereo_energy.h"
 

@@ -5,6 +5,7 @@
 #include <QTest>
 
 #include "bench/bench.h"
+#include "bench/sitting.h"
 #include "core/io/images/decode.h"
 #include "core/io/images/encode.h"
 #include "tests/ui/driver.h"
@@ -12,44 +13,8 @@
 namespace tapcut::bench {
 namespace {
 
-void arrive(MainWindow& main) {
-    while (main.workspace().navigating()) QApplication::processEvents(QEventLoop::WaitForMoreEvents);
-}
-
-/// A window with a scratch copy of one image at hand.
-struct Sitting {
-    explicit Sitting(const Path& source) : path(Path(folder.path().toStdString()) / source.filename()) {
-        for (const Path& copy : {path, next}) writeFile(copy, readFile(source));
-        main.resize(1360, 860);
-        main.show();
-    }
-
-    void awaitResult() {
-        QEventLoop loop;
-        QObject::connect(&main.workspace(), &Workspace::solved, &loop, &QEventLoop::quit);
-        loop.exec();
-    }
-
-    void open() {
-        main.open(toQString(path));
-        arrive(main);
-    }
-
-    void finish() {
-        main.workspace().editor()->endGesture();
-        while (main.workspace().image()->solver().busy())
-            QApplication::processEvents(QEventLoop::WaitForMoreEvents);
-    }
-
-    QTemporaryDir folder;
-    Path path;
-    Path next = path.parent_path() / ("next-" + path.filename().string());
-    MainWindow main;
-    Canvas* canvas = main.findChild<Canvas*>();
-};
-
-void survey(const Path& source) {
-    Sitting sitting(source);
+void survey(const Path& source, const char* model) {
+    Sitting sitting(source, model);
     MainWindow& main = sitting.main;
     Canvas* canvas = sitting.canvas;
     const auto timed = [&](auto action) {
@@ -63,12 +28,11 @@ void survey(const Path& source) {
     Editor& editor = *main.workspace().editor();
 
     const cv::Size size = editor.size();
-    report(text("Open ", size.width, "x", size.height), opening);
+    report(text(model, ": open ", size.width, "x", size.height), opening);
+    report("  from then until it is encoded", timed([&] { sitting.awaitEncoder(); }));
 
-    const auto send = [&](QEvent::Type type, double x, double y, Qt::MouseButton button = Qt::LeftButton) {
-        const QPointF at = canvas->viewport().toCanvas(QPointF(x * size.width, y * size.height));
-        QMouseEvent event(type, at, at, button, button, {});
-        QApplication::sendEvent(canvas, &event);
+    const auto send = [&](QEvent::Type type, double x, double y) {
+        sitting.send(type, {x * size.width, y * size.height});
     };
     const auto median = [&](auto action) {
         std::vector<double> times(15);
@@ -145,8 +109,8 @@ void survey(const Path& source) {
            }));
 }
 
-void afterManyStrokes(const Path& source) {
-    Sitting sitting(source);
+void afterManyStrokes(const Path& source, const char* model) {
+    Sitting sitting(source, model);
     sitting.open();
     Editor& editor = *sitting.main.workspace().editor();
     cv::RNG random(1);
@@ -172,8 +136,7 @@ void afterManyStrokes(const Path& source) {
 }  // namespace
 
 double strokeToScreen(const Path& image, const char* model, cv::Rect box, const Stroke& dab) {
-    Sitting sitting(image);
-    sitting.main.useModel(model);
+    Sitting sitting(image, model);
     sitting.open();
     Editor& editor = *sitting.main.workspace().editor();
     editor.drag(box);
@@ -188,8 +151,10 @@ double strokeToScreen(const Path& image, const char* model, cv::Rect box, const 
 
 void window(const Path& data) {
     for (const char* name : {"formats/coco/images/000000522418.jpg", "formats/large/pixel6_01.jpg"}) {
-        survey(data / name);
-        afterManyStrokes(data / name);
+        for (const char* model : {"default", "classic"}) {
+            survey(data / name, model);
+            afterManyStrokes(data / name, model);
+        }
     }
 
     const QTemporaryDir folder;

@@ -254,7 +254,8 @@ void FileCommands::chooseModel() {
 
 void FileCommands::train() {
     if (!settleFolder()) return;
-    TrainingDialog dialog(startFolder(), window_);
+    const std::shared_ptr<const Model> inUse = workspace_.encoder().usable(workspace_.settings().model);
+    TrainingDialog dialog(startFolder(), !inUse || inUse->asksSam() ? "default" : "classic", window_);
     const bool wanted = dialog.exec() == QDialog::Accepted;
     const QString file = toQString(dialog.outcome().file);
     if (file.isEmpty()) return;

@@ -68,6 +68,7 @@ MainWindow::MainWindow(Devices* devices) : devices_(devices), workspace_(devices
         action("by doubt")->setChecked(false);
         rememberAsRecent(path);
     });
+    connect(&highlighter_, &Highlighter::changed, this, &MainWindow::showStatus);
     connect(&files_, &FileCommands::modelMade, settings_, &SettingsPanel::offerModel);
     connect(canvas_, &Canvas::statusChanged, this, &MainWindow::showStatus);
     connect(&files_, &FileCommands::opened, this, &MainWindow::open);
@@ -90,10 +91,12 @@ MainWindow::MainWindow(Devices* devices) : devices_(devices), workspace_(devices
 MainWindow::~MainWindow() {
     // The widgets outlive the members that they point to.
     workspace_.disconnect();
+    highlighter_.disconnect();
     canvas_->disconnect(this);
     canvas_->setImage(nullptr);
     delete pages_;
     delete images_;
+    delete network_;
     classes_->setEditor(nullptr);
     objects_->setEditor(nullptr);
 }
@@ -131,6 +134,7 @@ void MainWindow::makeStatusBar() {
     timing_->setObjectName("timing");
     position_->setObjectName("position");
     statusBar()->addWidget(hint_, 1);
+    statusBar()->addPermanentWidget(network_);
     for (QLabel* label : {position_, timing_}) {
         label->setContentsMargins(8, 0, 8, 0);
         statusBar()->addPermanentWidget(label);
@@ -150,6 +154,7 @@ void MainWindow::useModel(const QString& name) {
     attempt([&] {
         workspace_.setModel(name.toStdString());
         settings_->chooseModel(name);
+        showStatus();
     });
 }
 
@@ -184,7 +189,9 @@ void MainWindow::showImage(bool newPixels) {
         objects_->setEditor(editor);
         for (QAction* action : imageActions_) action->setEnabled(image != nullptr);
         timing_->clear();
-        banner_->tell(workspace_.unsavedWork());
+        // At the start, the notice of missing weights may come just before the first image.
+        const bool first = !std::exchange(showedImage_, image != nullptr);
+        banner_->tell(first ? workspace_.encoder().failure() : workspace_.unsavedWork());
     }
     showHistory();
     showStatus();
@@ -199,6 +206,7 @@ void MainWindow::showImage(bool newPixels) {
 void MainWindow::showStatus() {
     const Editor* editor = workspace_.editor();
     canvas_->setLocked(workspace_.navigating());
+    network_->refresh();
     if (workspace_.navigating()) return hint_->setText(tr("Opening…"));
     if (editor == nullptr) return hint_->setText(tr("Open an image, or a folder of them."));
     action("done")->setChecked(editor->done());
@@ -208,6 +216,12 @@ void MainWindow::showStatus() {
     hint_->setText(editor->isProposal()
                        ? tr("This is a proposal. %1, or mark the image done (Ctrl+Enter).").arg(review)
                        : tool_->hint(*editor));
+    const bool asksSam =
+        workspace_.settings().model->asksSam() && workspace_.encoder().state() == Encoder::State::Ready;
+    if (highlighter_.offersChoice())
+        hint_->setText(tr("Click to take what is lit. Tab steps between part and whole."));
+    if (asksSam && editor->loneClick() != nullptr)
+        hint_->setText(tr("Tab steps between part and whole. ") + hint_->text());
     QStringList parts;
     if (const std::optional<cv::Point> pixel = canvas_->hoveredPixel())
         parts << tr("x %1, y %2").arg(pixel->x).arg(pixel->y);

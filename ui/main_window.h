@@ -9,6 +9,7 @@
 #include "ui/panels/banner.h"
 #include "ui/panels/class_panel.h"
 #include "ui/panels/image_list.h"
+#include "ui/panels/network_status.h"
 #include "ui/panels/object_panel.h"
 #include "ui/panels/settings_panel.h"
 #include "ui/qt_bridge.h"
@@ -33,6 +34,7 @@ public:
     void noteDevice(const QString& notice);
 
     Workspace& workspace() { return workspace_; }
+    Highlighter& highlighter() { return highlighter_; }
 
 protected:
     bool event(QEvent* event) override;
@@ -76,15 +78,18 @@ private:
     Devices* devices_;
     Workspace workspace_;
     FileCommands files_;
+    Highlighter highlighter_{workspace_};
 
     BrushSettings brush_;
     std::vector<std::unique_ptr<Tool>> tools_;
     bool brushChosen_ = false;
+    bool showedImage_ = false;
     Tool* tool_ = nullptr;
     QList<QAction*> imageActions_;
 
     QStackedWidget* pages_ = new QStackedWidget;
-    Canvas* canvas_ = new Canvas;
+    Canvas* canvas_ = new Canvas(highlighter_);
+    NetworkStatus* network_ = new NetworkStatus(workspace_);
     Banner* banner_ = new Banner;
     ImageList* images_ = new ImageList(workspace_.folder());
     ClassPanel* classes_ = new ClassPanel;

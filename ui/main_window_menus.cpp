@@ -6,6 +6,7 @@
 #include <QToolButton>
 
 #include "ui/main_window.h"
+#include "ui/panels/cache_dialog.h"
 #include "ui/theme.h"
 #include "ui/tools/box_tool.h"
 #include "ui/tools/polygon_tool.h"
@@ -27,6 +28,7 @@ QString keyTable() {
                                      {"Brush, eraser, pixel brush", "B, E, F"},
                                      {"Box, polygon, select", "R, P, V"},
                                      {"Brush size", "[ and ]"},
+                                     {"Larger, smaller reading of a click", "Tab, Shift+Tab"},
                                      {"Accept the object", "Enter"},
                                      {"Class", "1 to 9"},
                                      {"Pan", "middle button, or Space and drag"},
@@ -163,14 +165,26 @@ void MainWindow::makeEditMenu() {
 
 void MainWindow::showHistory() {
     // In the order of Edit.
-    static const QStringList titles = {
-        tr("the stroke"),         tr("erasing"),          tr("fixing pixels"),
-        tr("the box or polygon"), tr("accepting"),        tr("the change of class"),
-        tr("renaming"),           tr("hiding"),           tr("showing"),
-        tr("deleting"),           tr("deleting all"),     tr("snapping"),
-        tr("solving again"),      tr("adding the class"), tr("editing the class"),
-        tr("deleting the class"), tr("marking as done"),  tr("marking as not done"),
-        tr("reloading")};
+    static const QStringList titles = {tr("the stroke"),
+                                       tr("erasing"),
+                                       tr("fixing pixels"),
+                                       tr("the box or polygon"),
+                                       tr("the step between part and whole"),
+                                       tr("accepting"),
+                                       tr("the change of class"),
+                                       tr("renaming"),
+                                       tr("hiding"),
+                                       tr("showing"),
+                                       tr("deleting"),
+                                       tr("deleting all"),
+                                       tr("snapping"),
+                                       tr("solving again"),
+                                       tr("adding the class"),
+                                       tr("editing the class"),
+                                       tr("deleting the class"),
+                                       tr("marking as done"),
+                                       tr("marking as not done"),
+                                       tr("reloading")};
     const Editor* editor = workspace_.editor();
     for (const auto& [name, words, next] : {std::tuple{"undo", tr("&Undo %1"), &Editor::undoable},
                                             {"redo", tr("&Redo %1"), &Editor::redoable}}) {
@@ -210,6 +224,9 @@ void MainWindow::makeToolMenu() {
                           showStatus();
                       }})
         ->setCheckable(true);
+    addCommand(menu, {"whole", tr("From part to whole"), keysOf({"Tab"}), [this] { highlighter_.step(1); }});
+    addCommand(menu, {"part", tr("From whole to part"), keysOf({"Shift+Tab", "Backtab"}),
+                      [this] { highlighter_.step(-1); }});
     menu->addSeparator();
     auto* modes = new QActionGroup(this);
     addChoice(menu, modes,
@@ -250,6 +267,19 @@ void MainWindow::makeViewMenu() {
                  ->actions()[(views->actions().indexOf(views->checkedAction()) + 1) % views->actions().size()]
                  ->trigger();
          }});
+    addCommand(menu, {"highlight",
+                      tr("&Light up the object under the pointer"),
+                      {},
+                      [this] {
+                          Look look = canvas_->look();
+                          look.highlights = action("highlight")->isChecked();
+                          canvas_->setLook(look);
+                          QSettings().setValue("highlight", look.highlights);
+                      },
+                      false})
+        ->setCheckable(true);
+    action("highlight")->setChecked(true);
+    if (!QSettings().value("highlight", true).toBool()) action("highlight")->trigger();
     menu->addSeparator();
     addCommand(menu, {"fit", tr("&Fit the image"), keysOf({"Ctrl+0"}), [this] { canvas_->fit(); }});
     addCommand(menu,
@@ -288,6 +318,7 @@ void MainWindow::makeModelAndHelpMenus() {
     addCommand(model,
                {"propose", tr("&Propose masks for the remaining images"), {}, [this] { files_.propose(); }});
     addCommand(model, {"open model", tr("&Open a model…"), {}, [this] { files_.chooseModel(); }, false});
+    addCommand(model, {"cache", tr("&Weights and cache…"), {}, [this] { showCacheDialog(this); }, false});
     QMenu* help = menuBar()->addMenu(tr("&Help"));
     addCommand(help,
                {"keys", tr("&Keys"), keysOf({"F1"}),

@@ -1,6 +1,6 @@
 #include "ui/workspace.h"
 
-#include "core/io/models/model_file.h"
+#include "core/io/models/named_models.h"
 #include "ui/qt_bridge.h"
 
 namespace tapcut {
@@ -36,8 +36,16 @@ void carryOverChoices(const Editor& from, Editor& to) {
 
 }  // namespace
 
-Workspace::Workspace(Devices* devices) : settings_{loadModel("default"), {.solver = {.devices = devices}}} {
+Workspace::Workspace(Devices* devices) : settings_{readModel("default"), {.solver = {.devices = devices}}} {
     writer_.setMaxThreadCount(1);
+    connect(&loader_, &ImageLoader::prefetched, &encoder_, &Encoder::encodeAhead);
+    connect(&encoder_, &Encoder::failed, this, &Workspace::noticed);
+    connect(&encoder_, &Encoder::failureOutdated, this, &Workspace::noticeOutdated);
+    connect(&encoder_, &Encoder::arrived, this, [this] { applySettings(false); });
+    // Not at once, because another model may be about to be chosen.
+    post(this, [this] {
+        if (encoder_.state() == Encoder::State::Unwanted) encoder_.setWanted(settings_.model->asksSam());
+    });
 }
 
 void Workspace::open(const Path& path) {
@@ -88,8 +96,8 @@ void Workspace::load(ImageLoader::Order order, bool announce) {
 
 OpenImage& Workspace::visit(const ImageLoader::Loaded& loaded) {
     OpenImage* image = visited_
-                           .emplace_front(std::make_unique<OpenImage>(loaded.path, *loaded.store,
-                                                                      loaded.annotation, settings_, writer_))
+                           .emplace_front(std::make_unique<OpenImage>(
+                               loaded.path, *loaded.store, loaded.annotation, settings_, writer_, encoder_))
                            .get();
     connect(image, &OpenImage::noticed, this, &Workspace::noticed);
     connect(image, &OpenImage::noticeOutdated, this, &Workspace::noticeOutdated);
@@ -114,6 +122,7 @@ void Workspace::show(const ImageLoader::Loaded& loaded, bool diskIsCurrent) {
         sameFolder ? classesCarried(*previous, loaded.annotation.classes) : loaded.annotation.classes;
     if (previous != next && previous != nullptr) previous->leave();
     const bool newPixels = next->image() != loaded.pixels.image;
+    if (newPixels) encoder_.encode(loaded.pixels.image);
     next->editor().setSettings(settings_);
     next->show(loaded.pixels.image);
     if (reloads) next->reload(*loaded.store, loaded.annotation);
@@ -179,7 +188,8 @@ void Workspace::applySettings(bool masksChange) {
 }
 
 void Workspace::setModel(const std::string& name) {
-    settings_.model = loadModel(name);
+    settings_.model = readModel(name);
+    encoder_.setWanted(settings_.model->asksSam());
     applySettings(true);
 }
 

@@ -38,9 +38,11 @@ public:
     OpenImage* image() const { return shown_; }
     Editor* editor() const { return shown_ != nullptr ? &shown_->editor() : nullptr; }
     FolderModel& folder() { return folder_; }
+    Encoder& encoder() { return encoder_; }
     /// Of the image that was last asked for, even if that could not be read.
     int row() const { return folder_.rowOf(wanted_); }
 
+    /// Its model lacks the pretrained network, which the encoder supplies.
     const SolveSettings& settings() const { return settings_; }
     /// Throws if it cannot be read.
     void setModel(const std::string& name);
@@ -69,6 +71,7 @@ private:
     SolveSettings settings_;
     FolderModel folder_;
     QThreadPool writer_;
+    Encoder encoder_;
     std::list<std::unique_ptr<OpenImage>> visited_;  ///< The most recent first.
     OpenImage* shown_ = nullptr;
     std::string shownStamp_;

@@ -15,6 +15,8 @@ struct LabelledImage {
     std::vector<RunMask> objects;  ///< Where the format tells them apart.
     /// More objects may lie where `classes` is unmarked. Those that are there are whole.
     bool unfinished = false;
+    /// Its outlines show what an object is, but not where its edge lies.
+    bool rough = false;
 
     /// Bounds the memory that training takes. The learners work at a smaller size anyway.
     void reduceTo(double pixels);

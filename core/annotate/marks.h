@@ -16,6 +16,9 @@ struct Stroke {
     uint8_t label = kObject;  ///< Or kBackground.
     int size = 1;             ///< The brush's diameter in pixels.
     std::vector<cv::Point> points;
+    /// A lone click may mean a part or the whole. This is the network's reading that the person chose, from
+    /// 1; 0 leaves the choice to the model.
+    int reading = 0;
 
     cv::Rect bounds() const;
     /// A mark whose brush has hardly left the spot.
@@ -26,6 +29,8 @@ struct Stroke {
 
     bool operator==(const Stroke&) const = default;
 };
+
+inline constexpr int kReadings = 4;
 
 /// A disc of this radius.
 inline Stroke clickAt(cv::Point pixel, uint8_t label = kObject, int radius = 2) {

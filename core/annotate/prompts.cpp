@@ -75,6 +75,15 @@ PromptKind Prompts::kind() const {
     return find<BoundingBox>() != nullptr ? PromptKind::Box : PromptKind::Marks;
 }
 
+bool Prompts::areClicks() const {
+    return std::ranges::all_of(entries_, [](const auto& entry) {
+        const Stroke* stroke = std::get_if<Stroke>(&entry->prompt);
+        const Marks* marks = std::get_if<Marks>(&entry->prompt);
+        return stroke != nullptr ? stroke->isClick() || stroke->kind != Stroke::Kind::Mark
+                                 : marks != nullptr && marks->object.empty();
+    });
+}
+
 bool Prompts::guideASolver() const {
     return std::ranges::any_of(entries_, [](const auto& entry) {
         const Stroke* stroke = std::get_if<Stroke>(&entry->prompt);

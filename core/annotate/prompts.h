@@ -25,8 +25,9 @@ inline bool isRegion(const Prompt& prompt) {
     return !std::holds_alternative<Stroke>(prompt) && !std::holds_alternative<Marks>(prompt);
 }
 
-/// A model has one recipe for each. Marks combine with either of the others.
-enum class PromptKind { Marks, Box, Outline };
+/// A model has one recipe for each of the first three. Marks combine with either of the others. A model may
+/// also have recipes for clicks alone, and for a further mark on an object that has a mask.
+enum class PromptKind { Marks, Box, Outline, Clicks, FurtherMark };
 
 /// What all the strokes leave on the image. The newest stroke on a pixel decides.
 struct Ink {
@@ -68,7 +69,10 @@ public:
         return nullptr;
     }
 
+    /// One of the first three.
     PromptKind kind() const;
+    /// Whether clicks are all that marks the object.
+    bool areClicks() const;
     /// Whether a solver has anything to go on. Fixes and erasures alone are nothing.
     bool guideASolver() const;
 

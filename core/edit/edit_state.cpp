@@ -150,6 +150,13 @@ void EditState::dropSupersededJobs() {
     while (all && waiting.size() > 1 && superseded(waiting.end()[-2])) waiting.erase(waiting.end() - 2);
 }
 
+void EditState::giveJobsToStandIns() {
+    for (Job& job : waiting) {
+        if (const std::shared_ptr<const Model> standIn = job.settings.model->standIn)
+            job.settings.model = standIn;
+    }
+}
+
 bool EditState::take(const Answer& answer) {
     if (waiting.empty() || waiting.front().serial != answer.serial) return false;
     settle(0, answer);

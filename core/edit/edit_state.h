@@ -27,6 +27,7 @@ struct EditState {
     void enqueue(Job job);
     /// Drops the jobs that the newest one makes pointless.
     void dropSupersededJobs();
+    void giveJobsToStandIns();
     /// Takes a final answer, if it is to the oldest job.
     bool take(const Answer& answer);
     bool waitsFor(const AnnotatedObject& object) const;

@@ -41,6 +41,23 @@ const RunMask& Editor::shownMask(const AnnotatedObject& object) const {
     return preview != previews_.end() ? preview->second : object.mask;
 }
 
+bool Editor::showsMakeshift(const AnnotatedObject& object) const {
+    return makeshift_ != Makeshift::No && previews_.contains(object.id);
+}
+
+/// Turns the waiting jobs into those whose answer is on screen.
+void Editor::keepMakeshift() {
+    if (makeshift_ == Makeshift::No || previews_.empty() || settled() ||
+        state_.waiting.back().serial != makeshiftSerial_)
+        return;
+    const Makeshift kind = std::exchange(makeshift_, Makeshift::No);
+if (kind == Makeshift::StandIn) state_.giveJobsToStandIns();
+    for (Job& job : state_.waiting) {
+        if (kind == Makeshift::Overview) job.settings.request.closeUps = Request::CloseUps::Never;
+        job.serial = ++serials_;
+    }
+}
+
 void Editor::changed(bool stored) {
     std::erase_if(previews_, [&](const auto& preview) {
         const AnnotatedObject* object = objectWithId(objects(), preview.first);
@@ -60,6 +77,7 @@ void Editor::beginStep(Edit edit) {
 void Editor::accept() {
     if (state_.current == 0) return;
     beginStep(Edit::Accept);
+    keepMakeshift();
     state_.current = state_.making = 0;
     changed(false);
 }
@@ -156,6 +174,7 @@ void Editor::removeClass(const std::string& id) {
 void Editor::setDone(bool done) {
     if (done == state_.done) return;
     beginStep(done ? Edit::Done : Edit::NotDone);
+    if (done) keepMakeshift();
     state_.done = done;
     state_.doubt.reset();
     state_.making = 0;
@@ -218,12 +237,24 @@ void Editor::redo() {
     travel(redo_, undo_);
 }
 
-std::optional<Job> Editor::nextJob() const {
-    if (settled()) return {};
-    Job job = state_.waiting.front();
+Job Editor::toRun(Job job) const {
     job.draft = inGesture_ && job.gesture == gesture_;
     job.corrected = state_.corrected.contains(job.target);
     return job;
+}
+
+std::optional<Job> Editor::nextJob() const {
+    return settled() ? std::nullopt : std::optional(toRun(state_.waiting.front()));
+}
+
+std::optional<Job> Editor::lastJob() const {
+    return settled() ? std::nullopt : std::optional(toRun(state_.waiting.back()));
+}
+
+Editor Editor::withStandIns() const {
+    Editor copy(state_, gesture_, inGesture_);
+    copy.state_.giveJobsToStandIns();
+    return copy;
 }
 
 std::optional<Job> Editor::explainJob() const {
@@ -233,7 +264,11 @@ std::optional<Job> Editor::explainJob() const {
 
 bool Editor::apply(const Answer& answer) {
     if (answer.provisional) {
-        if (settled() || state_.waiting.front().gesture != answer.gesture) return false;
+        const bool ofAll = answer.makeshift == Makeshift::StandIn;
+        if (settled() || (ofAll ? state_.waiting.back() : state_.waiting.front()).gesture != answer.gesture)
+            return false;
+        makeshift_ = answer.makeshift;
+        makeshiftSerial_ = answer.serial;
         for (const auto& [id, mask] : answer.masks) previews_[id] = mask;
         changed(false);
         return true;
@@ -244,6 +279,7 @@ bool Editor::apply(const Answer& answer) {
     }
     if (!state_.take(answer)) return false;
     for (const auto& [id, mask] : answer.masks) previews_.erase(id);
+    makeshiftSerial_ = 0;
     changed(true);
     return true;
 }

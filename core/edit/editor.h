@@ -13,6 +13,8 @@ enum class Edit {
     Erase,
     Fix,
     Region,
+    Reading,
+
     Accept,
     Relabel,
     Rename,
@@ -56,6 +58,9 @@ public:
     /// Its mask, or a provisional one while that is being solved.
     const RunMask& shownMask(const AnnotatedObject& object) const;
 
+    /// Whether that mask is a makeshift, until the pretrained network is ready.
+    bool showsMakeshift(const AnnotatedObject& object) const;
+
     /// One whole gesture on the current object.
     void prompt(const Prompt& prompt);
     /// Begins a gesture, or replaces what the one in progress has drawn so far. A gesture is one undo step.
@@ -66,13 +71,17 @@ public:
     void endGesture();
     void cancelGesture();
     bool gestureInProgress() const { return inGesture_; }
+    /// The current object's one prompt, if that is a click and the object is still being made.
+    const Stroke* loneClick() const;
+    /// Takes another reading of that click.
+    void chooseReading(int reading);
     void removeBox();
     void removePolygon();
     /// A polygon that is not closed yet. It is stored, but is no undo step.
     const Vertices& sketch() const { return sketch_; }
     void setSketch(Vertices sketch);
 
-    /// Leaves the current object as it is, and starts the next.
+    /// Leaves the current object as it is shown, even if that is a makeshift, and starts the next.
     void accept();
     /// What going to another image does: from now on all counts as accepted, just as if it had been reopened.
     void leave();
@@ -109,6 +118,10 @@ public:
     bool settled() const { return state_.waiting.empty(); }
     /// The oldest job that a mask waits for.
     std::optional<Job> nextJob() const;
+    /// The newest one.
+    std::optional<Job> lastJob() const;
+    /// A copy with no history, whose waiting jobs go to their models' stand-ins.
+    Editor withStandIns() const;
     /// The job that finds the current object's map, if it has prompts.
     std::optional<Job> explainJob() const;
     /// An answer to a job that has been undone or superseded is dropped. Returns false for that.
@@ -122,7 +135,12 @@ private:
         EditState state;
     };
 
+    Editor(EditState state, int gesture, bool inGesture)
+        : state_(std::move(state)), gesture_(gesture), inGesture_(inGesture) {}
+
     void selectMainProposal();
+    void keepMakeshift();
+    Job toRun(Job job) const;
     void beginStep(Edit edit);
     /// Goes back to before the gesture, or begins one.
     void restartGesture(const Prompt& prompt);
@@ -144,6 +162,8 @@ private:
     std::deque<Step> undo_;
     std::deque<Step> redo_;
     std::map<int, RunMask> previews_;
+    Makeshift makeshift_ = Makeshift::No;  ///< What the previews are.
+    int makeshiftSerial_ = 0;
     int gesture_ = 0;
     bool inGesture_ = false;
 };

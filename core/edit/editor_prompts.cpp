@@ -143,6 +143,24 @@ void Editor::enqueue(int id, Job::Kind kind) {
     if (!inGesture_) state_.dropSupersededJobs();
 }
 
+const Stroke* Editor::loneClick() const {
+    if (state_.current == 0 || state_.current != state_.making || current()->prompts.size() != 1 ||
+        inGesture_)
+        return nullptr;
+    const Stroke* stroke = std::get_if<Stroke>(&current()->prompts.back());
+    return stroke != nullptr && stroke->isClick() && stroke->label == kObject ? stroke : nullptr;
+}
+
+void Editor::chooseReading(int reading) {
+    if (loneClick() == nullptr) return;
+    Stroke click = *loneClick();
+    click.reading = reading;
+    beginStep(Edit::Reading);
+    state_.editable(state_.current).prompts = {click};
+    enqueue(state_.current, Job::Kind::Afresh);
+    changed(true);
+}
+
 template <class Region>
 void Editor::removeRegion() {
     if (state_.current == 0 || current()->prompts.find<Region>() == nullptr) return;

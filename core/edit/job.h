@@ -47,10 +47,18 @@ struct Job {
     const AnnotatedObject& object() const { return *objectWithId(objects, target); }
 };
 
+/// Why a provisional answer is not the model's own.
+enum class Makeshift {
+    No,
+    StandIn,   ///< The image is not encoded yet, and the classic model has answered all waiting jobs.
+    Overview,  ///< The pretrained network has yet to take its closer look.
+};
+
 struct Answer {
     int serial = 0;
     int gesture = 0;
     bool provisional = false;  ///< A draft, or a large image's preview: to be shown, and never stored.
+    Makeshift makeshift = Makeshift::No;
     bool corrected = false;
     std::map<int, RunMask> masks;        ///< By id.
     std::map<int, ProbabilityMap> maps;  ///< By id; a scene's background may be under 0.

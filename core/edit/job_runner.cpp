@@ -11,6 +11,7 @@ Answer answerWith(const Job& job, const Segmentation& found) {
     if (!found.map.empty()) answer.maps[job.target] = found.map;
     answer.summary = found.summary;
     answer.temperature = found.temperature;
+    if (found.makeshift) answer.makeshift = Makeshift::Overview;
     if (found.energy) answer.energy = toEnergy(*found.energy);
     return answer;
 }
@@ -23,6 +24,7 @@ Answer JobRunner::run(const Job& job, const Extras& extras) {
     request.energy = extras.energy;
     request.draft = job.draft;
     if (!job.object().inScene) return answerObject(job, request, extras);
+    request.closeUps = Request::CloseUps::Never;  // A class is seldom in one place.
     Answer answer = answerScene(job, *image_, *segmenter_, request, extras.onPreview);
     if (job.kind == Job::Kind::Newest) {
         const RunMask painted = wishOf(job.object().prompts, job.size).object;
@@ -31,7 +33,7 @@ Answer JobRunner::run(const Job& job, const Extras& extras) {
     return answer;
 }
 
-Answer JobRunner::answerObject(const Job& job, const Request& request, const Extras& extras) {
+Answer JobRunner::answerObject(const Job& job, Request request, const Extras& extras) {
     const AnnotatedObject& object = job.object();
 
     const Ink ink = object.prompts.ink(job.size);
@@ -42,6 +44,7 @@ Answer JobRunner::answerObject(const Job& job, const Request& request, const Ext
     std::optional<Correction> correction;
     const Scope scope = scopeOf(job);
     if (scope != Scope::All) correction = correctionOf(job, scope, barred);
+    if (scope != Scope::All) request.previous = object.mask;
     const auto answerOf = [&](const Segmentation& found) {
         Answer answer = answerWith(job, found);
         answer.corrected = scope == Scope::Connected;

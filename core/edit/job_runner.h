@@ -22,7 +22,7 @@ public:
     Answer run(const Job& job, const Extras& extras);
 
 private:
-    Answer answerObject(const Job& job, const Request& request, const Extras& extras);
+    Answer answerObject(const Job& job, Request request, const Extras& extras);
 
     std::shared_ptr<const Image> image_;
     std::shared_ptr<const Model> model_;

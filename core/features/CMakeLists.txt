@@ -1,2 +1,2 @@
-tapcut_layer(tapcut_features tapcut_annotate tapcut_infer Eigen3::Eigen)
+tapcut_layer(tapcut_features tapcut_annotate tapcut_infer tapcut_nn Eigen3::Eigen)
 set_source_files_properties(colour/mixture_kernel.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

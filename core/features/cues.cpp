@@ -7,6 +7,7 @@
 #include "core/features/colour/colour_cues.h"
 #include "core/features/colour/colour_mixture.h"
 #include "core/features/colour/geodesic_cues.h"
+#include "core/features/pretrained/verdict.h"
 #include "core/features/shape/context_cues.h"
 #include "core/features/shape/shape_cues.h"
 
@@ -56,6 +57,9 @@ const std::vector<CueGroup>& cueGroups() {
         {combine({"smooth"}, {"near", "middle", "far", "area"}), true, smoothCues},
         {combine({"spread"}, metrics), true, spreadCues},
         {combine({"reach"}, {"line", "gap"}), true, reachCues},
+        {{"sam.best"}, true, bestAnswerCue},
+        {combine({"sam"}, {"blend", "like-best", "earlier", "merit", "agreement"}), true, verdictCues},
+        {combine({"sam.newest"}, {"distance", "label", "change"}), true, newestMarkCues},
     };
     return groups;
 }

@@ -21,11 +21,14 @@ struct View {
     cv::Mat1b outline;  ///< 255 inside the polygon or the rough mask; empty if neither was given.
 };
 
+struct Verdict;
+
 /// How sure an earlier step is of the object, as a log ratio, over the pixels that it saw.
 struct Estimate {
     cv::Rect frame;
     cv::Mat3b image;
     cv::Mat1f score;
+    std::shared_ptr<const Verdict> verdict;  ///< The last that the pretrained network gave, if it was asked.
 
     bool empty() const { return score.empty(); }
 

@@ -12,8 +12,11 @@ struct Training {
     std::vector<Simulation> simulations;  ///< Beside any prompts that came with the images.
     int examples = 400;                   ///< Simulated ones for the networks, per kind of prompt.
 
-    /// Networks are tuned from this model's. Null trains them from scratch, which needs more examples.
+    /// Networks are tuned from this model's, and ask the pretrained network if it does. Null is as
+    /// fromScratch.
     const Model* start = nullptr;
+    /// Trains new networks of the same kind instead, which needs more examples.
+    bool fromScratch = false;
 
     uint64_t seed = 0;
     Watchers watchers;

@@ -5,10 +5,20 @@
 
 #include "core/annotate/prompts.h"
 #include "core/features/colour/edge_features.h"
+#include "core/features/pretrained/sam.h"
 #include "core/segment/predictors/forest.h"
 #include "core/segment/predictors/network.h"
 
 namespace tapcut {
+
+/// What a stage first asks the pretrained network. The best answer then becomes the estimate that its
+/// features read.
+struct Inquiry {
+    std::vector<std::string> questions;  ///< As isQuestion describes them.
+    bool closeUp = false;                ///< Of the estimate so far. Else it asks about the overview.
+    int workingPixels = 160 * 160;       ///< From then on, over the answer and its surroundings.
+    Network judge;                       ///< From a candidate's traits to the log odds of its merit.
+};
 
 /// One step from features to a labelling. The background costs more than the object by the network's output
 /// plus the weighted unary features. With pairwise features the step ends in a cut.
@@ -18,6 +28,7 @@ struct Stage {
     std::vector<Term> pairwise;  ///< Weights are not negative, so that a cut is exact.
     double markCost = 0;         ///< Of going against a mark or the box. It exceeds all of a pixel's edges.
     bool zoom = false;           ///< First narrow the view to the estimate's surroundings.
+    std::optional<Inquiry> inquiry;
 };
 
 struct Recipe {
@@ -26,6 +37,9 @@ struct Recipe {
     Network boundary;           ///< If present, sharpens the estimate whenever it is enlarged.
     Stage energy;               ///< At full size: what is cut, and what the probabilities are marginals of.
     float temperature = 1;
+    std::shared_ptr<const Sam> sam;  ///< Must be set before a recipe that asks it is used.
+
+    bool asksSam() const;
 };
 
 /// Segments with no prompt; automatic.h says how.
@@ -41,6 +55,18 @@ struct AutomaticRecipe {
 struct Model {
     std::map<PromptKind, Recipe> recipes;
     std::optional<AutomaticRecipe> automatic;
+    /// Whether the default model supplies the recipes that it lacks. Else the classic one does.
+    bool buildsOnDefault = false;
+    /// The classic model, if this one asks the pretrained network. It serves while that is not ready.
+    std::shared_ptr<const Model> standIn;
+
+    /// `further` says that the object has a mask, which its newest mark is to amend.
+    const Recipe& recipeFor(const Prompts& prompts, bool further) const;
+    bool asksSam() const;
+    /// Null if it asks none, or none is loaded.
+    std::shared_ptr<const Sam> sam() const;
+    /// A copy whose recipes have the network.
+    std::shared_ptr<const Model> with(const std::shared_ptr<const Sam>& loaded) const;
 };
 
 /// The papers' hand-set energy.

@@ -18,14 +18,19 @@ struct Request {
         Exact,
     };
 
+    /// When it may look closer than at the whole image. For the pretrained network that takes a new encoding.
+    enum class CloseUps { Always, IfAtHand, Never };
+
     SolverOptions solver;              ///< Its temperature is ignored.
     std::optional<float> temperature;  ///< By default the recipe's, times the factor.
     float temperatureFactor = 1;
     Map map = Map::None;
     bool energy = false;
     /// Trades detail for time while a gesture is in progress: a large image is not finished at full size, and
-    /// GrabCut keeps its colour mixtures. Nothing else here changes a cut's mask.
+    /// GrabCut keeps its colour mixtures. The pretrained network takes no new close-up.
     bool draft = false;
+    CloseUps closeUps = CloseUps::Always;
+    RunMask previous;  ///< The mask that the newest mark is to amend; empty to start afresh.
 
     /// `live` relaxes them for a result that is only looked at.
     SolverOptions options(float usualTemperature, bool live) const {

@@ -26,11 +26,11 @@ void slopeUnclaimedPixels(std::vector<Plane<float>>& unary) {
 
 Scene buildScene(const Image& image, const Model& model, const cv::Mat1b& marks, Cancel cancel) {
     const cv::Size size = previewSize(image.size());
-    const Image reduced(image.sample(image.bounds(), size));
-    const cv::Mat1b ownMarks = resizedMarks(marks, size);
+    const std::map<int, RunMask> marked = masksByValue(marks, kUnmarked);
+    const RunMask allMarks(marks != kUnmarked);
     const Recipe& recipe = model.recipes.at(PromptKind::Marks);
     Scene scene{.temperature = recipe.temperature};
-    for (const auto& [label, mask] : masksByValue(ownMarks, kUnmarked)) scene.classes.push_back(label);
+    for (const auto& [label, mask] : marked) scene.classes.push_back(label);
     // One class alone would take every pixel, which nobody means.
     if (scene.classes.empty() || (scene.classes.size() == 1 && scene.classes[0] != kBackground))
         scene.classes.insert(scene.classes.begin(), kBackground);
@@ -39,13 +39,14 @@ Scene buildScene(const Image& image, const Model& model, const cv::Mat1b& marks,
     scene.energy.unary.resize(labels);
     std::vector<Plane<float>> weights(4, {size.width, size.height});
     parallelFor(labels, [&](int index) {
-        const Marks own = Marks::of(oneAgainstTheRest(ownMarks, scene.classes[index]));
-        if (own.object.empty() || cancel.requested()) return;
-        const Prompts prompts{own};
-        const Estimate prediction = predict(reduced, prompts, recipe, cancel);
+        const auto own = marked.find(scene.classes[index]);
+        if (own == marked.end() || cancel.requested()) return;
+        const Prompts prompts{Marks{own->second, allMarks.without(own->second)}};
+        const Estimate prediction = predict(
+            image, prompts, recipe, {.solver = {.cancel = cancel}, .closeUps = Request::CloseUps::Never});
+        if (cancel.requested()) return;
         BinaryEnergy binary =
-            levelOf(recipe, refine(recipe, prediction, firstView(reduced, prompts, recipe, prediction)))
-                .energy;
+            levelOf(recipe, refine(recipe, prediction, View(image, prompts, image.bounds(), size))).energy;
         // Halved, so that two classes give the two-label energy again.
         for (float& bias : binary.bias) bias *= -0.5F;
         scene.energy.unary[index] = std::move(binary.bias);

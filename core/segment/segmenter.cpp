@@ -32,34 +32,53 @@ Segmenter::Segmenter(std::shared_ptr<const Image> image, std::shared_ptr<const M
 
 Segmentation Segmenter::segment(const Prompts& prompts, const Request& request, const Correction* correction,
                                 const Preview& preview) {
-    const Call call{prompts, model_->recipes.at(prompts.kind()), request, correction};
+    const Call call{prompts, model_->recipeFor(prompts, !request.previous.empty()), request, correction};
     if (!asksForObject(prompts, image_->size()))
         return unprompted(call.recipe, request, correction, image_->size());
-    if (!request.draft || !redraft(call)) begin(call);
+    // A new close-up takes a while, so the overview's answer is shown meanwhile.
+    const bool hasty = request.closeUps == Request::CloseUps::Always && (request.draft || preview);
+    if (!request.draft || !redraft(call)) begin(call, hasty ? Request::CloseUps::IfAtHand : request.closeUps);
+    if (prediction_.makeshift && !request.draft && !request.solver.cancel.requested()) {
+        Request draft = request;
+        draft.draft = true;
+        preview(complete({prompts, call.recipe, draft, correction}, {}));
+        begin(call, request.closeUps);
+    }
     return request.solver.cancel.requested() ? Segmentation() : complete(call, preview);
 }
 
 Segmentation Segmenter::enlarge(const cv::Mat1b& coarse, const Marks& marks, const Request& request,
                                 const Correction* correction) {
     const Prompts prompts{marks};
-    const Call call{prompts, model_->recipes.at(PromptKind::Marks), request, correction};
+    // The pretrained network has no part in this, and may not be loaded.
+    const Recipe& own = model_->recipes.at(PromptKind::Marks);
+    const Call call{prompts, own.asksSam() ? model_->standIn->recipes.at(PromptKind::Marks) : own, request,
+                    correction};
     const View view(*image_, prompts, image_->bounds(), coarse.size());
-    prediction_ = {view.frame, view.image, indicator(coarse) * (2 * kCertain) - kCertain};
+    prediction_ = {{view.frame, view.image, indicator(coarse) * (2 * kCertain) - kCertain}};
     first_ = levelFrom(call.recipe, prediction_, view);
     recipe_ = nullptr;
     cut_.forget();
     return complete(call, {});
 }
 
-void Segmenter::begin(const Call& call) {
+void Segmenter::begin(const Call& call, Request::CloseUps closeUps) {
     const Recipe* before = std::exchange(recipe_, nullptr);
     // As at the end of a gesture, or with another method.
-    const bool samePrompts = before == &call.recipe && call.prompts == prompts_;
-    if (!samePrompts) prediction_ = predict(*image_, call.prompts, call.recipe, call.request.solver.cancel);
+    const bool samePrompts = before == &call.recipe && call.prompts == prompts_ && !prediction_.makeshift &&
+                             call.request.previous == asked_.previous &&
+                             call.request.closeUps == asked_.closeUps;
+    Request request = asked_ = call.request;
+    request.closeUps = closeUps;
+    if (!samePrompts) prediction_ = predict(*image_, call.prompts, call.recipe, request);
     if (call.request.solver.cancel.requested()) return;
-    const View view = firstView(*image_, call.prompts, call.recipe, prediction_,
-                                call.correction != nullptr ? call.correction->bounds() : cv::Rect());
-    const bool sameEdges = before == &call.recipe && first_->view.frame == view.frame;
+    const cv::Rect corrected = call.correction != nullptr ? call.correction->bounds() : cv::Rect();
+    const cv::Rect fineFrame = (prediction_.frame | corrected) & image_->bounds();
+    const View view = prediction_.fine
+                          ? View(*image_, call.prompts, fineFrame, fineFrame.size())
+                          : firstView(*image_, call.prompts, call.recipe, prediction_, corrected);
+    const bool sameEdges = before == &call.recipe && first_->view.frame == view.frame &&
+                           first_->view.size() == view.size() && !first_->guessed;
     if (!sameEdges) marginals_.forget();
     if (samePrompts && sameEdges) {
         first_->view = view;
@@ -68,8 +87,10 @@ void Segmenter::begin(const Call& call) {
         return;
     }
 
-    first_ = levelOf(call.recipe, refine(call.recipe, prediction_, view),
+    first_ = levelOf(call.recipe,
+                     prediction_.fine ? Cues(view, prediction_) : refine(call.recipe, prediction_, view),
                      sameEdges ? std::move(first_->energy.weights) : std::vector<Plane<float>>());
+    keepFineParts(*first_, call.prompts, call.recipe);
     cut_.forget();  // Every bias has changed, and the boundary may have moved out of the old graph.
     recipe_ = &call.recipe;
     prompts_ = call.prompts;
@@ -82,7 +103,7 @@ void Segmenter::begin(const Call& call) {
 
 bool Segmenter::redraft(const Call& call) {
     const Stroke* stroke = std::get_if<Stroke>(&call.prompts.back());
-    if (recipe_ != &call.recipe || !biasServesDrafts_ || stroke == nullptr ||
+    if (recipe_ != &call.recipe || !biasServesDrafts_ || first_->guessed || stroke == nullptr ||
         stroke->kind != Stroke::Kind::Mark || !call.prompts.startsWith(prompts_) ||
         call.prompts.box(image_->size()) != prompts_.box(image_->size()))
         return false;
@@ -99,7 +120,8 @@ Segmentation Segmenter::complete(const Call& call, const Preview& preview) {
     const View& view = first_->view;
     const bool named = isMarginal(request.solver.method);
     const bool last = first_->isFullSize() || request.draft;
-    Segmentation result{.temperature = request.options(call.recipe.temperature, false).temperature};
+    Segmentation result{.temperature = request.options(call.recipe.temperature, false).temperature,
+                        .makeshift = prediction_.makeshift};
 
     cv::Mat1b labels = cut(*first_, call.recipe, cut_);
     if (named && last) labels = likelierLabels(call, *first_, result);
@@ -130,8 +152,11 @@ Segmentation Segmenter::complete(const Call& call, const Preview& preview) {
 }
 
 Level Segmenter::atFullSize(const Call& call, const cv::Mat1b& labels, cv::Rect frame) const {
-    return refineToFullSize(*image_, call.prompts, call.recipe, prediction_, first_->view, labels, frame,
-                            call.request.solver.cancel);
+    if (first_->guessed) return guessedLevel(call.recipe, View(*image_, call.prompts, frame, frame.size()));
+    Level level = refineToFullSize(*image_, call.prompts, call.recipe, prediction_, first_->view, labels,
+                                   frame, call.request.solver.cancel);
+    keepFineParts(level, call.prompts, call.recipe);
+    return level;
 }
 
 cv::Mat1b Segmenter::likelierLabels(const Call& call, const Level& level, Segmentation& result) {

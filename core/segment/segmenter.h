@@ -18,13 +18,14 @@ struct Segmentation {
     Summary summary;
     float temperature = 1;
     std::optional<BinaryEnergy> energy;  ///< Over the whole image. A cut's mask is its minimum.
+    bool makeshift = false;              ///< The pretrained network has yet to take its closer look.
 };
 
 /// Puts the steps in order. It keeps the prediction, edge weights, flow and marginals from one call to the
 /// next, but only a draft's mask depends on them.
 class Segmenter {
 public:
-    /// Hears a large image's result at a reduced size, before the full size is begun.
+    /// Hears a result that is soon to be bettered: a makeshift one, or a large image's at a reduced size.
     using Preview = std::function<void(const Segmentation&)>;
 
     Segmenter(std::shared_ptr<const Image> image, std::shared_ptr<const Model> model);
@@ -45,7 +46,7 @@ private:
     };
 
     /// Each makes first_. The second does so from the last one's biases, and returns false if it cannot.
-    void begin(const Call& call);
+    void begin(const Call& call, Request::CloseUps closeUps);
     bool redraft(const Call& call);
     Segmentation complete(const Call& call, const Preview& preview);
     Level atFullSize(const Call& call, const cv::Mat1b& labels, cv::Rect frame) const;
@@ -59,10 +60,11 @@ private:
     GridCut cut_;
     MarginalSolver marginals_;
 
-    Estimate prediction_;
+    Prediction prediction_;
     std::optional<Level> first_;
-    const Recipe* recipe_ = nullptr;  ///< What first_ was made from, as are the prompts.
+    const Recipe* recipe_ = nullptr;  ///< What first_ was made from, as are the prompts and the request.
     Prompts prompts_;
+    Request asked_;
     Plane<float> firstBias_;  ///< Its bias before a cut or a correction changed it.
     bool biasServesDrafts_ = false;
 };

@@ -2,6 +2,7 @@
 
 #include "core/base/mat_view.h"
 #include "core/base/memory.h"
+#include "core/features/colour/fine_detail.h"
 #include "core/segment/cascade.h"
 #include "core/segment/stage.h"
 
@@ -12,6 +13,9 @@ constexpr double kLargestWholeImage = 600'000;
 constexpr double kPreviewPixels = 250'000;
 constexpr double kLargestEnlargement = 12;  // In pixels; the boundary network has seen no more.
 constexpr double kBytesPerPixel = 50;
+constexpr double kSparseShare =
+    0.15;  // Of a box. With less, the object may be a line that was only half seen.
+constexpr double kGuessLogOdds = 0.85;           // A probability of 0.7.
 constexpr double kBeyondBand = 0.98 * kCertain;  // Of a softened cut: about 2.5 pixels from its boundary.
 
 /// A cut's labels as the soft estimate that the boundary network expects.
@@ -34,12 +38,30 @@ Level pinnedBeyondBand(Level level, const Recipe& recipe, const Estimate& coarse
 
 }  // namespace
 
-Estimate predict(const Image& image, const Prompts& prompts, const Recipe& recipe, Cancel cancel) {
-    Cascade cascade(image, prompts, recipe.workingPixels);
-    for (const Stage& stage : recipe.stages) {
-        if (!cancel.requested()) cascade.run(stage);
+Prediction predict(const Image& image, const Prompts& prompts, const Recipe& recipe, const Request& request) {
+    // The papers' energies stay as they were published.
+    const bool seeksDetail = !recipe.boundary.empty();
+    const Stroke* newest = newestMark(prompts);
+    if (seeksDetail && prompts.kind() == PromptKind::Marks && (newest == nullptr || newest->reading == 0) && request.closeUps != Request::CloseUps::Never) {
+        if (const Estimate specks = specksUnder(image, prompts); !specks.empty())
+            return {specks, false, true};
     }
-    return cascade.estimate();
+    Cascade cascade(image, prompts, recipe, request);
+    for (const Stage& stage : recipe.stages) {
+        if (!request.solver.cancel.requested()) cascade.run(stage);
+    }
+    const Estimate& estimate = cascade.estimate();
+    if (seeksDetail && prompts.kind() == PromptKind::Box && !estimate.empty()) {
+        const cv::Rect box = *prompts.box(image.size());
+        const bool sparse =
+            cv::mean(estimate.score > 0)[0] / 255 * estimate.frame.area() < kSparseShare * box.area();
+        const bool affordable = !request.draft || box.area() <= kLargestWholeImage;
+        if (const Estimate lines =
+                sparse && affordable ? linesIn(image, box, recipe.workingPixels) : Estimate();
+            !lines.empty())
+            return {lines, false, true};
+    }
+    return {estimate, cascade.isMakeshift()};
 }
 
 cv::Size previewSize(cv::Size frame) {
@@ -50,7 +72,9 @@ View firstView(const Image& image, const Prompts& prompts, const Recipe& recipe,
                cv::Rect alsoCover) {
     const cv::Size size = image.size();
     cv::Rect frame = image.bounds();
-    if (frame.area() > kLargestWholeImage) {
+    if (prediction.verdict) {
+        frame &= prediction.frame | alsoCover;
+    } else if (frame.area() > kLargestWholeImage) {
         // Only networks say how sure they are that nothing lies further out.
         const bool graded = !recipe.boundary.empty() && !prediction.empty();
         const cv::Rect likely = graded ? grown(prediction.boundsAbove(-3, 4), 2) : promptFrame(prompts, size);
@@ -62,7 +86,8 @@ View firstView(const Image& image, const Prompts& prompts, const Recipe& recipe,
 
 Cues refine(const Recipe& recipe, const Estimate& estimate, const View& view) {
     if (recipe.boundary.empty() || estimate.empty()) return Cues(view, estimate);
-    return Cues(view, {view.frame, view.image, enlargedScore(recipe.boundary, estimate, view)});
+    return Cues(view,
+                {view.frame, view.image, enlargedScore(recipe.boundary, estimate, view), estimate.verdict});
 }
 
 Level levelOf(const Recipe& recipe, Cues cues, std::vector<Plane<float>> weights) {
@@ -77,6 +102,31 @@ Level levelOf(const Recipe& recipe, Cues cues, std::vector<Plane<float>> weights
 Level levelFrom(const Recipe& recipe, const Estimate& trusted, const View& view) {
     Level level = levelOf(recipe, Cues(view, trusted));
     return recipe.boundary.empty() ? pinnedBeyondBand(std::move(level), recipe, trusted) : std::move(level);
+}
+
+Level guessedLevel(const Recipe& recipe, const View& view) {
+    const Plane<float> zeros(view.size().width, view.size().height);
+    Level level{view, {zeros, {4, zeros}}, true};
+    const double lean = kGuessLogOdds * recipe.temperature;
+    promptShape(view).convertTo(asMat(level.energy.bias), CV_32F, 2 * lean / 255, -lean);
+    // Otherwise the map would be grey all over the image.
+    if (view.kind == PromptKind::Outline)
+        asMat(level.energy.bias).setTo(-recipe.energy.markCost, view.outline == 0);
+    imposePrompts(asMat(level.energy.bias), view, recipe.energy.markCost);
+    return level;
+}
+
+void keepFineParts(Level& level, const Prompts& prompts, const Recipe& recipe) {
+    const RoughMask* rough = prompts.find<RoughMask>();
+    if (rough == nullptr || !level.isFullSize() || recipe.boundary.empty() || level.guessed) return;
+    const RunMask fine = fineParts(rough->pixels, recipe.workingPixels).within(RunMask(level.view.frame));
+    if (fine.empty()) return;
+    cv::Mat1f bias = asMat(level.energy.bias);
+    const cv::Mat1b inside = fine.pixels(level.view.frame);
+    const auto favour = static_cast<float>(kGuessLogOdds * recipe.temperature);
+    bias.setTo(-favour / 2, dilated(inside, 2) & (bias < -favour / 2));
+    bias.setTo(favour, inside & (bias < favour));
+    imposePrompts(bias, level.view, recipe.energy.markCost);
 }
 
 Level refineToFullSize(const Image& image, const Prompts& prompts, const Recipe& recipe,
@@ -101,11 +151,8 @@ Level refineToFullSize(const Image& image, const Prompts& prompts, const Recipe&
 cv::Mat1b cut(Level& level, const Recipe& recipe, GridCut& solver) {
     cv::Mat1b labels = asMat(solver.solve(level.energy)).clone();
     if (!hasCollapsed(labels, level.view)) return labels;
-    // Half a mark's cost: enough to hold the shape against the edges, and still short of certainty.
-    const double cost = recipe.energy.markCost;
-    cv::Mat1f bias = asMat(level.energy.bias);
-    promptShape(level.view).convertTo(bias, CV_32F, cost / 255, -cost / 2);
-    imposePrompts(bias, level.view, cost);
+    level = guessedLevel(recipe, level.view);
+    solver.forget();
     return asMat(solver.solve(level.energy)).clone();
 }
 

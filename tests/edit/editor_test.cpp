@@ -1,7 +1,7 @@
 #include <opencv2/imgproc.hpp>
 
 #include "core/edit/proposal.h"
-#include "core/io/models/model_file.h"
+#include "core/io/models/named_models.h"
 #include "core/learn/evaluate/metrics.h"
 #include "core/learn/train.h"
 #include "tests/support/pictures.h"
@@ -16,7 +16,7 @@ class EditorTest : public QObject {
     /// An editor whose masks never lag.
     struct Sitting {
         explicit Sitting(const cv::Mat3b& image, const Annotation& start = {},
-                         const std::shared_ptr<const Model>& model = loadModel("default"))
+                         const std::shared_ptr<const Model>& model = loadModel("classic"))
             : runner(std::make_shared<Image>(image)),
               editor(start.size.empty() ? Annotation{image.size()} : start, {model}) {}
 
@@ -81,7 +81,7 @@ private slots:
         cv::Mat1b numbered(image.size(), 0);
         for (const int index : {0, 1, 2}) sitting.mask(index).paint(numbered, index + 1);
         const Labelling result =
-            labelImage(image, {loadModel("default")}, shapes, {.map = Request::Map::Exact});
+            labelImage(image, {loadModel("classic")}, shapes, {.map = Request::Map::Exact});
         QVERIFY(same(result.labels, numbered));
         for (const int label : {0, 1, 2, 3})
             TAPCUT_BELOW(

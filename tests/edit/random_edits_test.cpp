@@ -2,7 +2,7 @@
 #include <opencv2/imgproc.hpp>
 
 #include "core/io/datasets/annotation_file.h"
-#include "core/io/models/model_file.h"
+#include "core/io/models/named_models.h"
 #include "tests/support/pictures.h"
 #include "tests/support/suite.h"
 
@@ -217,15 +217,20 @@ private slots:
     void theRulesHoldAfterEveryEdit() {
         QFETCH(const int, seed);
         const bool large = seed % 12 == 5;  // Beyond the size that is cut in one step.
-        play(seed, large ? cv::Size(960, 720) : cv::Size(120, 90), seed % 4 == 3 ? "grabcut" : "default",
+        play(seed, large ? cv::Size(960, 720) : cv::Size(120, 90), seed % 4 == 3 ? "grabcut" : "classic",
              large ? 14 : 40);
+    }
+
+    void theyHoldWithThePretrainedNetworkToo() {
+        for (int seed = 0; seed < std::max(qEnvironmentVariableIntValue("TAPCUT_SEEDS") / 6, 2); ++seed)
+            play(seed, {120, 90}, "default", 30);
     }
 
     void enoughOfThoseEditsWereCorrections() { TAPCUT_BELOW(20, corrections_); }
 
     void strokesThatWereSavedUnsolvedGiveTheSameMask() {
         const Picture picture = camouflaged(1, {120, 90});
-        const SolveSettings settings{loadModel("default")};
+        const SolveSettings settings{loadModel("classic")};
         JobRunner runner(std::make_shared<Image>(picture.image));
         Editor editor({{120, 90}}, settings);
         editor.prompt(picture.box);

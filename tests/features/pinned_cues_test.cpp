@@ -5,6 +5,7 @@
 #include "core/base/mat_view.h"
 #include "core/features/colour/boundary_cues.h"
 #include "core/features/colour/edge_features.h"
+#include "core/features/pretrained/verdict.h"
 #include "core/features/scene_cues.h"
 #include "core/io/models/model_file.h"
 #include "core/io/models/version1.h"
@@ -51,7 +52,42 @@ class PinnedCuesTest : public QObject {
             Cues cues(view, {view.frame, view.image, guess(view.size())});
             for (const CueGroup& group : cueGroups()) {
                 for (const std::string& name : group.names)
-                    note(text(nameOf(prompts.kind()), "/", name), cues[name]);
+                    if (!name.starts_with("sam.")) note(text(nameOf(prompts.kind()), "/", name), cues[name]);
+            }
+        }
+    }
+
+    /// From made-up answers, so that only our own arithmetic is pinned.
+    void notePretrainedCues() {
+        const Prompts prompts{
+            Vertices{{60, 30}, {150, 40}, {120, 130}}, clickAt({20, 20}, kBackground),
+            Stroke{.size = 5, .points = {picture_.centre, picture_.centre + cv::Point(25, 5)}}};
+        const Sight sight{image_.bounds(), 256};
+        const View view(image_, prompts, image_.bounds(), {160, 120});
+        Estimate estimate{view.frame, view.image, guess(view.size()) - 2};
+        Candidates candidates{{prompts, estimate, sight, image_.size()}};
+        cv::Mat1f merits(1, 8);
+        for (int index = 0; index < merits.cols; ++index) {
+            const cv::Mat1f logOdds = blurred(guess(sight.maskSize()), 1 + index) + index - 2;
+            merits(index) = 0.9F - 0.03F * static_cast<float>(std::abs(index - 3));
+            candidates.all.push_back(
+                {logOdds, logOdds > 0, merits(index), index / kReadings, index % kReadings + 1});
+        }
+        for (size_t index = 0; const cv::Mat1f& trait : traitsOf(candidates, traitNames()))
+            note("trait/" + traitNames()[index++], trait);
+        for (const char* name : {"region+marks", "extent+core+mask"}) {
+            const nn::SamQuestion question = phrased(name, candidates.evidence);
+            std::vector<float> numbers;
+            for (const auto& [kind, x, y] : question.points)
+                numbers.insert(numbers.end(), {static_cast<float>(kind), x, y});
+            note(text("question/", name), cv::Mat1f(numbers, true));
+            if (!question.mask.empty()) note("question/mask", cv::Mat1f(question.mask, true));
+        }
+        estimate.verdict = std::make_shared<Verdict>(verdictOn(candidates, merits, prompts, estimate));
+        Cues cues(view, estimate);
+        for (const CueGroup& group : cueGroups()) {
+            for (const std::string& name : group.names) {
+                if (name.starts_with("sam.")) note(name, cues[name]);
             }
         }
     }
@@ -108,6 +144,7 @@ private slots:
         notePromptedCues();
         noteBoundaryAndEdgeCues();
         noteSceneCues();
+        notePretrainedCues();
         if (qEnvironmentVariableIsSet("TAPCUT_PIN_CUES")) pin();
         size_t pinned = 0;
         for (const QString& line :

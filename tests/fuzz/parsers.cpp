@@ -3,6 +3,7 @@
 #include <QCoreApplication>
 #include <QTemporaryDir>
 #include <fstream>
+#include <numeric>
 
 #include "core/edit/labelling.h"
 #include "core/infer/solve.h"
@@ -15,6 +16,8 @@
 #include "core/io/images/image_names.h"
 #include "core/io/models/model_file.h"
 #include "core/io/models/npy.h"
+#include "core/io/weights/sam_weights.h"
+#include "core/nn/safetensors.h"
 
 namespace tapcut {
 namespace {
@@ -73,6 +76,7 @@ void fuzzAnnotation(const Bytes& bytes) {
 
 void fuzzModel(const Bytes& bytes) {
     Model model = decodeModel("", bytes);
+    if (model.asksSam()) return;  // An encoding for each input would leave few inputs tried.
     cv::Mat3b image(12, 16);
     cv::RNG(1).fill(image, cv::RNG::UNIFORM, 0, 256);
 
@@ -99,6 +103,23 @@ void fuzzImage(const Bytes& bytes) {
     readScribbles(image);
 }
 
+void fuzzSafetensors(const Bytes& bytes) {
+    const nn::Safetensors file(bytes);
+    file.forEach([&](const std::string& name, const nn::Shape& shape) {
+        Problems refused;
+        collect(refused, [&] {
+            const float* values = file.find(name, shape);
+            const size_t count = std::accumulate(shape.begin(), shape.end(), size_t{1}, std::multiplies());
+            const volatile float sum = std::accumulate(values, values + count, 0.0F);
+            static_cast<void>(sum);
+        });
+    });
+}
+
+void fuzzSamConfig(const Bytes& bytes) {
+    decodeHieraShape("", bytes);
+}
+
 void fuzzNpy(const Bytes& bytes) {
     const Path path = scratchFile("input.npy", bytes);
     solve(readEnergy({path, path}), {.iterations = 2}, true);
@@ -109,9 +130,15 @@ void fuzzNpy(const Bytes& bytes) {
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
     using namespace tapcut;
-    static const std::map<Bytes, void (*)(const Bytes&)> parsers = {
-        {"annotation", fuzzAnnotation}, {"coco", fuzzCoco}, {"image", fuzzImage}, {"labelme", fuzzLabelme},
-        {"model", fuzzModel},           {"npy", fuzzNpy},   {"yolo", fuzzYolo}};
+    static const std::map<Bytes, void (*)(const Bytes&)> parsers = {{"annotation", fuzzAnnotation},
+                                                                    {"coco", fuzzCoco},
+                                                                    {"image", fuzzImage},
+                                                                    {"labelme", fuzzLabelme},
+                                                                    {"model", fuzzModel},
+                                                                    {"npy", fuzzNpy},
+                                                                    {"safetensors", fuzzSafetensors},
+                                                                    {"sam-config", fuzzSamConfig},
+                                                                    {"yolo", fuzzYolo}};
     static int noArguments = 0;
     static const QCoreApplication application(noArguments, nullptr);
     try {

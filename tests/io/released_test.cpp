@@ -4,7 +4,7 @@
 #include "core/io/datasets/annotation_file.h"
 #include "core/io/images/decode.h"
 #include "core/io/images/encode.h"
-#include "core/io/models/model_file.h"
+#include "core/io/models/named_models.h"
 #include "tests/support/pictures.h"
 #include "tests/support/suite.h"
 

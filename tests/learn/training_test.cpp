@@ -4,7 +4,7 @@
 #include "core/edit/labelling.h"
 #include "core/io/datasets/annotation_file.h"
 #include "core/io/images/encode.h"
-#include "core/io/models/model_file.h"
+#include "core/io/models/named_models.h"
 #include "core/learn/evaluate/evaluation.h"
 #include "core/learn/evaluate/metrics.h"
 #include "core/learn/predictors/boosting.h"
@@ -92,14 +92,14 @@ private slots:
                                           {.features = features,
                                            .simulations = {{Gesture::Polygon, 8}},
                                            .examples = 16,
-                                           .start = loadModel("default").get()});
+                                           .start = loadModel("classic").get()});
             TAPCUT_BELOW(polygonAlone() + 0.1,
                          scoresOf(stored(trained), Simulation{Gesture::Polygon, 8}).iou);
         }
     }
 
     void tuningLearnsACueThatTheModelLacks() {
-        Model start = *loadModel("default");
+        Model start = *loadModel("classic");
         Recipe& recipe = start.recipes.at(PromptKind::Box);
         const std::string cue = recipe.stages[0].network.inputs.back();
         recipe.stages[0].network.inputs.back() = "constant";

@@ -4,7 +4,7 @@
 #include "core/base/parallel.h"
 #include "core/edit/labelling.h"
 #include "core/infer/solve.h"
-#include "core/io/models/model_file.h"
+#include "core/io/models/named_models.h"
 #include "core/learn/evaluate/metrics.h"
 #include "core/learn/simulate/examples.h"
 #include "core/segment/cutout.h"
@@ -18,7 +18,7 @@ using namespace tapcut::test;
 class SegmentTest : public QObject {
     Q_OBJECT
 
-    static cv::Mat1b maskOf(const cv::Mat3b& image, const Prompts& prompts, const char* model = "default") {
+    static cv::Mat1b maskOf(const cv::Mat3b& image, const Prompts& prompts, const char* model = "classic") {
         return labelled(image, prompts, model).labels * 255;
     }
 
@@ -29,7 +29,8 @@ private slots:
         for (const Gesture gesture :
              {Gesture::Scribbles, Gesture::Clicks, Gesture::Box, Gesture::Polygon, Gesture::RoughMask}) {
             const Prompts prompts = simulate(picture.truth, {gesture, 12}, random);
-            TAPCUT_BELOW(0.93, iou(maskOf(picture.image, prompts), picture.truth));
+            for (const char* model : {"default", "classic"})
+                TAPCUT_BELOW(0.93, iou(maskOf(picture.image, prompts, model), picture.truth));
             if (gesture != Gesture::Clicks)
                 TAPCUT_BELOW(0.9, iou(maskOf(picture.image, prompts, "grabcut"), picture.truth));
         }
@@ -38,7 +39,7 @@ private slots:
     void theMaskIsTheMinimumOfTheSavedEnergy() {
         for (const cv::Size size : {cv::Size(200, 150), {1000, 800}}) {
             const Picture picture = creature(2, size);
-            for (const char* model : {"default", "grabcut"}) {
+            for (const char* model : {"default", "classic", "grabcut"}) {
                 for (const Prompts& prompts :
                      {Prompts{picture.box}, Prompts{picture.box, clickAt(picture.centre, kBackground)}}) {
                     const Labelling result = labelled(picture.image, prompts, model, {.energy = true});
@@ -72,7 +73,7 @@ private slots:
 
     void theMaskDependsOnNeitherHistoryNorThreadsNorExtras() {
         const Picture picture = creature(4, {400, 300});
-        for (const char* model : {"default", "grabcut"}) {
+        for (const char* model : {"default", "classic", "grabcut"}) {
             Segmenter used(std::make_shared<Image>(picture.image), loadModel(model));
             used.segment({clickAt({9, 9})}, {.map = Request::Map::Live});
             used.segment({cv::Rect(5, 5, 90, 90)}, {.draft = true});
@@ -100,7 +101,7 @@ private slots:
         const std::vector<cv::Point2f> polygon = {{30, 20}, {130, 30}, {120, 100}, {40, 90}};
         cv::Mat1b shape(flat.size(), 0);
         fillPolygon(shape, bounds(shape), polygon, 1);
-        for (const char* model : {"default", "grabcut"}) {
+        for (const char* model : {"default", "classic", "grabcut"}) {
             TAPCUT_BELOW(0.7, iou(maskOf(flat, {polygon}, model), shape));
             TAPCUT_BELOW(0.3 * 80 * 60, cv::countNonZero(maskOf(flat, {cv::Rect(40, 30, 80, 60)}, model)));
         }
@@ -108,7 +109,7 @@ private slots:
 
     void degenerateInputsGiveMasks() {
         const Picture picture = creature(7);
-        for (const char* model : {"default", "grabcut"}) {
+        for (const char* model : {"default", "classic", "grabcut"}) {
             TAPCUT_BELOW(0.9, iou(maskOf(picture.image, {bounds(picture.image)}, model), picture.truth));
             QCOMPARE(cv::countNonZero(maskOf(picture.image, {clickAt(picture.centre, kBackground)}, model)),
                      0);
@@ -124,7 +125,7 @@ private slots:
     void aBoxOnAVeryLongImageGivesAMask() {
         cv::Mat3b column(1'000'000, 1, cv::Vec3b(30, 30, 30));
         column.rowRange(400'000, 600'000) = cv::Vec3b(40, 90, 220);
-        for (const char* model : {"default", "grabcut"}) {
+        for (const char* model : {"default", "classic", "grabcut"}) {
             const cv::Rect found =
                 cv::boundingRect(maskOf(column, {cv::Rect(0, 350'000, 1, 300'000)}, model));
             QVERIFY(found.y >= 350'000 && found.y <= 400'000 && found.br().y >= 600'000 &&
@@ -171,8 +172,10 @@ private slots:
     }
 
     void severalClassesCompete() {
-        for (const auto& [size, model] :
-             {std::pair{cv::Size(200, 150), "default"}, {{1100, 800}, "default"}, {{1100, 800}, "grabcut"}}) {
+        for (const auto& [size, model] : {std::pair{cv::Size(200, 150), "default"},
+                                          {{1100, 800}, "default"},
+                                          {{1100, 800}, "classic"},
+                                          {{1100, 800}, "grabcut"}}) {
             Picture picture = creature(9, size);
             const cv::Rect sky(0, 0, size.width, size.height / 9);
             picture.image(sky) = cv::Vec3b(230, 180, 140);

@@ -15,8 +15,9 @@ int main(int argc, char** argv) {
     qputenv("QT_QPA_PLATFORM", "offscreen");
     // Settings and rescued annotations must not reach the real home folder.
     const QTemporaryDir home;
-    for (const char* name : {"HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_RUNTIME_DIR"})
+    for (const char* name : {"HOME", "XDG_CACHE_HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_RUNTIME_DIR"})
         qputenv(name, home.path().toUtf8());
+    if (qEnvironmentVariableIsEmpty("TAPCUT_WEIGHTS")) qputenv("TAPCUT_WEIGHTS", TAPCUT_TEST_WEIGHTS);
     const QApplication application(argc, argv);
     QApplication::setOrganizationName("tapcut");
     return QTest::qExec(suite->second().get(), argc - 1, argv + 1);

@@ -7,7 +7,7 @@
 #include "core/base/mat_view.h"
 #include "core/io/images/decode.h"
 #include "core/io/images/encode.h"
-#include "core/io/models/model_file.h"
+#include "core/io/models/named_models.h"
 
 namespace tapcut::test {
 namespace {

@@ -44,7 +44,7 @@ inline Raster rasterOf(const cv::Mat& samples) {
 }
 
 /// What `segment` makes of one object's prompts.
-Labelling labelled(const cv::Mat3b& image, const Prompts& prompts, const std::string& model = "default",
+Labelling labelled(const cv::Mat3b& image, const Prompts& prompts, const std::string& model = "classic",
                    const JobRunner::Extras& extras = {});
 
 /// Throws all that is wrong with it.

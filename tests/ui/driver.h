@@ -12,7 +12,9 @@ namespace tapcut::test {
 
 class Driver {
 public:
-    explicit Driver(const Path& path = {}) {
+    /// Most tests are not about the pretrained network, and need not wait for it.
+    explicit Driver(const Path& path = {}, const char* model = "classic") {
+        window.useModel(model);
         window.resize(1200, 760);
         window.show();
         focus();
@@ -89,6 +91,12 @@ public:
         open();
     }
 
+    static void await(const std::function<bool()>& ready) {
+        QTimer heartbeat;
+        heartbeat.start(1);
+        while (!ready()) QCoreApplication::processEvents(QEventLoop::WaitForMoreEvents);
+    }
+
     /// Every pixel's class, once the solver has caught up.
     cv::Mat1b classes() {
         settle();
@@ -99,12 +107,6 @@ public:
     Canvas* canvas = window.findChild<Canvas*>();
 
 private:
-    static void await(const std::function<bool()>& ready) {
-        QTimer heartbeat;
-        heartbeat.start(1);
-        while (!ready()) QCoreApplication::processEvents(QEventLoop::WaitForMoreEvents);
-    }
-
     void arrive() {
         await([&] { return !window.workspace().navigating(); });
     }

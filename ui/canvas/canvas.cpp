@@ -12,7 +12,9 @@ constexpr double kKeptInView = 60;
 
 }  // namespace
 
-Canvas::Canvas(QWidget* parent) : QWidget(parent) {
+Canvas::Canvas(Highlighter& highlighter, QWidget* parent) : QWidget(parent), highlighter_(highlighter) {
+    connect(&highlighter, &Highlighter::changed, this, qOverload<>(&QWidget::update));
+    connect(this, &Canvas::statusChanged, this, &Canvas::updateHighlight);
     setMouseTracking(true);
     setFocusPolicy(Qt::StrongFocus);
     setContextMenuPolicy(Qt::PreventContextMenu);
@@ -127,6 +129,7 @@ void Canvas::paintEvent(QPaintEvent* event) {
     painter.setClipRegion(event->region());
     painter.drawImage(0, 0, composed_);
     painter.setRenderHint(QPainter::Antialiasing);
+    paintHighlight(painter, highlighter_.outline(), viewport_);
     if (!panning_ && !spaceHeld_) tool().paint(painter, pointer(), cursor_.has_value());
     if (const ProbabilityMap map = mapShown(image_->solver(), look_.mode); showsPrompts && !map.empty())
         paintLegend(painter, look_.mode, rect(), hoveredValue(map));
@@ -224,6 +227,13 @@ void Canvas::holdKey(int key, bool held) {
     if (key == Qt::Key_Space) spaceHeld_ = held;
     if (key == Qt::Key_H && std::exchange(look_.overlayHidden, held) != held) invalidate();
     updateCursor();
+}
+
+void Canvas::updateHighlight() {
+    const bool idle = image_ != nullptr && tool_ != nullptr && cursor_ && pressed_ == Qt::NoButton &&
+                      !locked_ && !spaceHeld_;
+    highlighter_.hover(idle && look_.highlights && !look_.overlayHidden ? tool().firstClick(pointer())
+                                                                        : std::nullopt);
 }
 
 void Canvas::updateCursor() {

@@ -3,6 +3,7 @@
 #include <QWidget>
 
 #include "ui/canvas/compositor.h"
+#include "ui/canvas/highlighter.h"
 #include "ui/canvas/ink_layer.h"
 #include "ui/document/open_image.h"
 #include "ui/tools/tool.h"
@@ -14,7 +15,7 @@ class Canvas : public QWidget {
     Q_OBJECT
 
 public:
-    explicit Canvas(QWidget* parent = nullptr);
+    explicit Canvas(Highlighter& highlighter, QWidget* parent = nullptr);
 
     void setImage(OpenImage* image);
     /// After a change to what it shows.
@@ -58,14 +59,17 @@ protected:
 private:
     Tool& tool() const { return *(penErases_ ? penEraser_ : tool_); }
     Pointer pointer(Qt::MouseButton button = Qt::NoButton) const {
-        return {image_->editor(), viewport_, cursor_.value_or(QPointF()), button};
+        return {image_->editor(), viewport_, cursor_.value_or(QPointF()), button,
+                highlighter_.chosenReading()};
     }
 
     void moveView(const Viewport& viewport);
     void zoomAbout(QPointF anchor, double factor);
     void holdKey(int key, bool held);
     void updateCursor();
+    void updateHighlight();
 
+    Highlighter& highlighter_;
     OpenImage* image_ = nullptr;
     Tool* tool_ = nullptr;
     Tool* penEraser_ = nullptr;

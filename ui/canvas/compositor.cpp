@@ -27,8 +27,8 @@ std::vector<MaskLayer> layersOf(const Editor& editor) {
             const int own = current ? 2 : 1;
             if ((object.inScene ? 0 : own) != pass || object.hidden || object.classId == kBackgroundClass)
                 continue;
-            layers.push_back(
-                {editor.shownMask(object), classOf(object.classId, editor.classes()).colour, current});
+            layers.push_back({editor.shownMask(object), classOf(object.classId, editor.classes()).colour,
+                              current, editor.showsMakeshift(object)});
         }
     }
     return layers;
@@ -118,7 +118,10 @@ void drawOverlays(const std::vector<MaskLayer>& layers, const cv::Mat1i& indices
                                 own[std::max(x - line, 0)] != index ||
                                 own[std::min(x + line, width - 1)] != index;
             if (onEdge) {
-                out[x] = blend(out[x], layer.current ? 0xffffff : layer.colour, 256);
+                const QRgb colour = layer.current ? 0xffffff : layer.colour;
+                out[x] = blend(
+                    out[x], layer.makeshift && (x / (4 * line) + y / (4 * line)) % 2 == 0 ? 0x202020 : colour,
+                    256);
             } else if (filled && (levels == nullptr || !layer.current)) {
                 out[x] = blend(out[x], layer.colour, layer.current ? strength : strength * 3 / 4);
             }

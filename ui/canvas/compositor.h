@@ -16,6 +16,7 @@ struct Look {
     double brightness = 0;  ///< From -1 to 1, as is contrast.
     double contrast = 0;
     bool overlayHidden = false;
+    bool highlights = true;  ///< The object under the pointer.
 
     bool operator==(const Look&) const = default;
 };
@@ -30,6 +31,7 @@ struct MaskLayer {
     RunMask mask;
     QRgb colour = 0;
     bool current = false;
+    bool makeshift = false;  ///< Its outline is dashed.
 
     bool operator==(const MaskLayer&) const = default;
 };

@@ -8,7 +8,7 @@
 #include "core/edit/proposal.h"
 #include "core/io/datasets/annotation_store.h"
 #include "core/io/images/decode.h"
-#include "core/io/models/model_file.h"
+#include "core/io/models/named_models.h"
 
 namespace tapcut {
 namespace {
@@ -108,7 +108,7 @@ TrainingOutcome trainAndScore(const TrainingPlan& plan, const Watchers& watchers
         const bool fifth = !image.unfinished && ++finished % 5 == 0 && heldOut.size() < kMostHeldOut;
         (fifth ? heldOut : images).push_back(std::move(image));
     }
-    const std::shared_ptr<const Model> standard = loadModel("default");
+    const std::shared_ptr<const Model> standard = loadModel(plan.start, watchers);
     Training training{.start = standard.get(), .watchers = watchers};
     training.examples = std::min(training.examples, kExamplesPerImage * static_cast<int>(images.size()));
     if (plan.simulation) training.simulations = {*plan.simulation};
@@ -117,7 +117,7 @@ TrainingOutcome trainAndScore(const TrainingPlan& plan, const Watchers& watchers
     if (watchers.cancel.requested()) return outcome;
     outcome.file = saveModel(outcome.model, plan.home);
     watchers.progress("scoring", 0.98);
-    outcome.scores = scoreOn(heldOut, plan.simulation, completed(outcome.model), watchers.cancel);
+    outcome.scores = scoreOn(heldOut, plan.simulation, withSam(completed(outcome.model)), watchers.cancel);
     outcome.defaultScores =
         scoreOn(heldOut, plan.simulation.value_or(Simulation{Gesture::Box}), standard, watchers.cancel);
     return outcome;

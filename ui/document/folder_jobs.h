@@ -12,6 +12,7 @@ struct TrainingPlan {
     bool doneOnly = false;                 ///< Of a tapcut folder: done images, and any scene's strokes.
     std::optional<Simulation> simulation;  ///< Empty for a model that needs no prompt.
     Path home;                             ///< The folder that the model is saved in; may be empty.
+    std::string start;                     ///< The built-in model that it starts from, and is compared with.
 };
 
 struct TrainingOutcome {
@@ -19,7 +20,7 @@ struct TrainingOutcome {
     int trainedImages = 0;
     int heldOutImages = 0;
     Scores scores;
-    Scores defaultScores;  ///< For a model that needs no prompt, the default model is given a box.
+    Scores defaultScores;  ///< For a model that needs no prompt, the built-in model is given a box.
     Path file;             ///< Empty if training was cancelled.
 };
 

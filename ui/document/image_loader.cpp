@@ -69,14 +69,19 @@ void ImageLoader::load(const Order& order, const std::function<void(const Loaded
 }
 
 void ImageLoader::prefetch(const Path& image) {
-    if (std::exchange(prefetchedPath_, image) == image) return;
     // Whichever thread asks first does the work. A failure is met again, and told, when the image is opened.
-    prefetched_ = std::async(std::launch::deferred, [image] {
-        Pixels pixels;
-        failureOf([&] { pixels = readPixels(image, kLargestPrefetch); });
-        return pixels;
+    if (std::exchange(prefetchedPath_, image) != image) {
+        prefetched_ = std::async(std::launch::deferred, [image] {
+            Pixels pixels;
+            failureOf([&] { pixels = readPixels(image, kLargestPrefetch); });
+            return pixels;
+        });
+    }
+    threads_.start([this, image, ahead = prefetched_] {
+        post(this, [this, image, pixels = ahead.get()] {
+            if (image == prefetchedPath_) emit prefetched(pixels.image);
+        });
     });
-    threads_.start([ahead = prefetched_] { ahead.wait(); });
 }
 
 }  // namespace tapcut

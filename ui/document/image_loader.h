@@ -44,6 +44,9 @@ public:
     /// Decodes the image ahead of its being asked for, unless it is very large.
     void prefetch(const Path& image);
 
+signals:
+    void prefetched(std::shared_ptr<const tapcut::Image> image);
+
 private:
     int newest_ = 0;
     bool busy_ = false;

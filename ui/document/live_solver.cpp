@@ -29,7 +29,8 @@ bool serves(const Job& running, const Job& wanted) {
 
 }  // namespace
 
-LiveSolver::LiveSolver(Editor& editor) : editor_(editor) {
+LiveSolver::LiveSolver(Editor& editor, Encoder& encoder) : editor_(editor), encoder_(encoder) {
+    connect(&encoder, &Encoder::changed, this, &LiveSolver::schedule);
     thread_.setMaxThreadCount(1);
 }
 
@@ -41,6 +42,7 @@ LiveSolver::~LiveSolver() {
 void LiveSolver::show(const std::shared_ptr<const Image>& image) {
     shown_ = image != nullptr;
     if (shown_) runner_ = std::make_shared<JobRunner>(image);
+    standIn_ = shown_ ? std::make_shared<StandIn>(image) : nullptr;
     maps_.clear();
     schedule();
 }
@@ -73,22 +75,43 @@ std::optional<Job> LiveSolver::wantedJob() const {
     return !shown_ || upToDate || editor_.gestureInProgress() ? std::nullopt : editor_.explainJob();
 }
 
+/// With the image off screen, the solver's thread may as well encode it.
+bool LiveSolver::mustWait(const Job& job) const {
+    const bool asksNothing =
+        job.object().inScene && sceneIsAutomatic(job.objects, job.classes, *job.settings.model);
+    return shown_ && !asksNothing ? !encoder_.isReadyFor(job.settings.model)
+                                  : !encoder_.usable(job.settings.model);
+}
+
 void LiveSolver::schedule() {
-    const std::optional<Job> job = wantedJob();
+    std::optional<Job> job = wantedJob();
+    if (!job && !running_ && !shown_) runner_.reset();
+    awaitsEncoder_ = job && mustWait(*job);
+    if (awaitsEncoder_) job = shown_ ? editor_.lastJob() : std::nullopt;
     if (running_) {
-        if (!job || !serves(*running_, *job)) cancel_ = true;
-    } else if (!job) {
-        if (!shown_) runner_.reset();
-    } else if (runner_ && !(job->draft && job->serial == drafted_)) {
-        start(*job);
+        if (!job || !serves(*running_, *job) || standingIn_ != awaitsEncoder_) cancel_ = true;
+    } else if (job && runner_) {
+        // A provisional answer leaves its job waiting.
+        const bool provisional = job->draft || awaitsEncoder_;
+        const std::tuple wanted(job->serial, job->draft, awaitsEncoder_);
+        if (std::exchange(previewed_, wanted) != wanted || !provisional) start(*job, awaitsEncoder_);
     }
 }
 
-void LiveSolver::start(const Job& job) {
+void LiveSolver::start(Job job, bool standingIn) {
+    if (!standingIn) job.settings.model = encoder_.usable(job.settings.model);
     running_ = job;
+    standingIn_ = standingIn;
     cancel_ = false;
-    drafted_ = job.draft ? job.serial : 0;
-    thread_.start([this, job, runner = runner_, shown = shown_] {
+    if (shown_) encoder_.noteActivity();
+    std::function<Answer(const JobRunner::Extras&)> solve = [job, runner = runner_](const auto& extras) {
+        return runner->run(job, extras);
+    };
+    if (standingIn)
+        solve = [copy = editor_.withStandIns(), standIn = standIn_](const auto& extras) {
+            return standIn->preview(copy, extras);
+        };
+    thread_.start([this, job, solve, shown = shown_] {
         const Stopwatch watch;
         const auto deliver = [&](Answer answer) {
             if (cancel_) return;
@@ -100,9 +123,10 @@ void LiveSolver::start(const Job& job) {
         JobRunner::Extras extras{.cancel = Cancel(cancel_)};
         if (shown) extras.map = Request::Map::Live;
         if (shown && job.kind != Job::Kind::Explain) extras.onPreview = deliver;
-        const QString failure = failureOf([&] { deliver(runner->run(job, extras)); });
+        const QString failure = failureOf([&] { deliver(solve(extras)); });
         post(this, [this, job, failure] {
-            if (!failure.isEmpty() && !cancel_) giveUp(job, failure);
+            if (cancel_) previewed_ = {};
+            if (!failure.isEmpty() && !cancel_ && !standingIn_) giveUp(job, failure);
             running_.reset();
             schedule();
         });

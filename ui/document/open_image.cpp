@@ -11,12 +11,12 @@ constexpr int kRetryDelayMs = 3000;
 }  // namespace
 
 OpenImage::OpenImage(Path path, const AnnotationStore& store, const Annotation& annotation,
-                     const SolveSettings& settings, QThreadPool& writer)
+                     const SolveSettings& settings, QThreadPool& writer, Encoder& encoder)
     : path_(std::move(path)),
       store_(store),
       lastStore_(store),
       editor_(annotation, settings),
-      solver_(editor_),
+      solver_(editor_, encoder),
       writer_(writer) {
     timer_.setSingleShot(true);
     connect(&timer_, &QTimer::timeout, this, &OpenImage::saveNow);

@@ -14,9 +14,9 @@ class OpenImage : public QObject {
     Q_OBJECT
 
 public:
-    /// `writer` has one thread, and outlives this.
+    /// `writer` has one thread. It and the encoder outlive this.
     OpenImage(Path path, const AnnotationStore& store, const Annotation& annotation,
-              const SolveSettings& settings, QThreadPool& writer);
+              const SolveSettings& settings, QThreadPool& writer, Encoder& encoder);
     /// Waits for its last write.
     ~OpenImage() override;
 

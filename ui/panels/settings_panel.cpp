@@ -22,6 +22,10 @@ SettingsPanel::SettingsPanel(QWidget* parent)
       brightness_(makeSlider("brightness", -100, 100, 0, tr("For viewing only."))),
       contrast_(makeSlider("contrast", -100, 100, 0, tr("For viewing only."))) {
     model_->addItem(tr("Default"), "default");
+    model_->addItem(tr("Classic"), "classic");
+    model_->setItemData(0, tr("Knows what an object is, from the pretrained network SAM 2.1."),
+                        Qt::ToolTipRole);
+    model_->setItemData(1, tr("Colour, texture and edges alone. It needs no download."), Qt::ToolTipRole);
     model_->addItem(tr("GrabCut"), "grabcut");
     for (const MethodName& name : kMethodNames) {
         if (name.method != Method::Cut) method_->addItem(name.title, static_cast<int>(name.method));

@@ -32,15 +32,15 @@ QString describe(const TrainingOutcome& outcome) {
            row(outcome.model.automatic ? QObject::tr("This model, with no prompt")
                                        : QObject::tr("This model"),
                outcome.scores) +
-           row(outcome.model.automatic ? QObject::tr("The default model, given a box")
-                                       : QObject::tr("The default model"),
+           row(outcome.model.automatic ? QObject::tr("The built-in model, given a box")
+                                       : QObject::tr("The built-in model"),
                outcome.defaultScores) +
            "</table>";
 }
 
 }  // namespace
 
-TrainingDialog::TrainingDialog(const Path& folder, QWidget* parent)
+TrainingDialog::TrainingDialog(const Path& folder, std::string start, QWidget* parent)
     : QDialog(parent),
       source_(new QComboBox),
       prompt_(new QComboBox),
@@ -50,7 +50,8 @@ TrainingDialog::TrainingDialog(const Path& folder, QWidget* parent)
       train_(new QPushButton(tr("Train"))),
       use_(new QPushButton),
       close_(new QPushButton),
-      folder_(folder) {
+      folder_(folder),
+      start_(std::move(start)) {
     setWindowTitle(tr("Train a model"));
     if (!folder.empty()) source_->addItem(tr("The done images of this folder"), toQString(folder));
     source_->addItem(tr("Another labelled folder…"));
@@ -135,6 +136,7 @@ void TrainingDialog::start() {
     const auto showLoss = [this](const std::string& step, double loss) {
         post(this, [this, step, loss] { curve_->add(QString::fromStdString(step), loss); });
     };
+    plan.start = start_;
     thread_.start([this, plan, watchers = Watchers{showProgress, showLoss, Cancel(cancel_)}] {
         TrainingOutcome outcome;
         const QString error = failureOf([&] { outcome = trainAndScore(plan, watchers); });

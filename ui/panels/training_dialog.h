@@ -17,8 +17,8 @@ class TrainingDialog : public QDialog {
     Q_OBJECT
 
 public:
-    /// `folder` is the open one, or empty.
-    TrainingDialog(const Path& folder, QWidget* parent);
+    /// `folder` is the open one, or empty. `start` names a built-in model.
+    TrainingDialog(const Path& folder, std::string start, QWidget* parent);
     ~TrainingDialog() override;
 
     /// Of the last training that came to its end, whether or not the dialog was accepted.
@@ -42,6 +42,7 @@ private:
     QPushButton* use_;
     QPushButton* close_;
     Path folder_;
+    std::string start_;
     TrainingOutcome outcome_;
     bool training_ = false;
     std::atomic<bool> cancel_ = false;

@@ -17,7 +17,7 @@ void BrushTool::drag(const Pointer& pointer) {
     if (!stroke_) {
         if (!grown(pointer.editor.bounds(), settings_.size / 2).contains(pixel)) return;
         const bool object = (pointer.button == Qt::LeftButton) != settings_.swapped;
-        stroke_ = {kind_, object ? kObject : kBackground, settings_.size};
+        stroke_ = {kind_, object ? kObject : kBackground, settings_.size, {}, object ? pointer.reading : 0};
     } else if (pixel == stroke_->points.back()) {
         return;
     } else if (kind_ != Stroke::Kind::Erase && !pointer.editor.gestureInProgress()) {
@@ -25,12 +25,26 @@ void BrushTool::drag(const Pointer& pointer) {
         return pointer.editor.drag(*stroke_);
     }
     stroke_->points.push_back(pixel);
+    if (!stroke_->isClick()) stroke_->reading = 0;
     pointer.editor.drag(*stroke_);
 }
 
 void BrushTool::release(const Pointer& pointer) {
     reset();
     Tool::release(pointer);
+}
+
+std::optional<Stroke> BrushTool::firstClick(const Pointer& pointer) const {
+    const Editor& editor = pointer.editor;
+    const cv::Point pixel = pointer.viewport.pixelAt(pointer.at);
+    const auto covers = [&](const auto& object) {
+        return !object->inScene && !object->hidden && editor.shownMask(*object).contains(pixel);
+    };
+    if (kind_ != Stroke::Kind::Mark || settings_.swapped || editor.current() != nullptr ||
+        editor.paintsScene() || !editor.bounds().contains(pixel) ||
+        std::ranges::any_of(editor.objects(), covers))
+        return {};
+    return Stroke{kind_, kObject, settings_.size, {pixel}};
 }
 
 void BrushTool::paint(QPainter& painter, const Pointer& pointer, bool hovering) const {
@@ -56,7 +70,8 @@ QString BrushTool::hint(const Editor& editor) const {
                    "Paint each class (keys 1 to 9) with the %1 button, and the background with the %2.")
             .arg(own, other);
     if (editor.current() == nullptr)
-        return QObject::tr("Paint on an object with the %1 button, and on its background with the %2.")
+        return QObject::tr(
+                   "Click or paint on an object with the %1 button, and on its background with the %2.")
             .arg(own, other);
     return QObject::tr("Paint where it is wrong: %1 adds, %2 removes. Enter accepts the object.")
         .arg(own, other);

@@ -18,6 +18,7 @@ public:
     void drag(const Pointer& pointer) override;
     void release(const Pointer& pointer) override;
     const Stroke* stroke() const override { return stroke_ ? &*stroke_ : nullptr; }
+    std::optional<Stroke> firstClick(const Pointer& pointer) const override;
     void reset() override { stroke_.reset(); }
     void paint(QPainter& painter, const Pointer& pointer, bool hovering) const override;
     QString hint(const Editor& editor) const override;

@@ -13,6 +13,7 @@ struct Pointer {
     const Viewport& viewport;
     QPointF at;  ///< In the canvas.
     Qt::MouseButton button;
+    int reading = 0;  ///< The one chosen for the highlight.
 
     /// The point of the image under it, or the nearest one.
     cv::Point2f nearestInImage() const {
@@ -39,6 +40,9 @@ public:
 
     /// True if the tool has used the key.
     virtual bool key(int /*key*/, const Pointer& /*pointer*/) { return false; }
+
+    /// The click that pressing here would make, if that would start an object.
+    virtual std::optional<Stroke> firstClick(const Pointer& /*pointer*/) const { return {}; }
 
     /// The stroke that it is drawing, if any.
     virtual const Stroke* stroke() const { return nullptr; }

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "core/infer/sweep/layout.h"
+#include "core/base/simd/kernel.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "core/features/colour/mixture_kernel.cpp"
@@ -14,13 +14,10 @@ HWY_BEFORE_NAMESPACE();
 namespace tapcut {
 namespace HWY_NAMESPACE {
 
-using sweep::Clock;
-using sweep::kMaxLanes;
-
-#include "core/infer/sweep/simd_number.inl"
+#include "core/base/simd/number.inl"
 // These are written in terms of the number type.
+#include "core/base/simd/fast_math.inl"
 #include "core/features/colour/gaussian_density.inl"
-#include "core/infer/sweep/fast_math.inl"
 
 TAPCUT_INLINE Real mixtureLogDensity(const Mixture& mixture, Real blue, Real green, Real red) {
     Real highest = componentLogDensity(mixture[0], blue, green, red);

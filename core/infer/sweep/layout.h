@@ -4,25 +4,11 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "core/base/simd/kernel.h"
 #include "core/infer/solver_options.h"
-
-#ifdef __CUDACC__
-#define TAPCUT_INLINE __host__ __device__ __forceinline__
-#else
-#define TAPCUT_INLINE inline __attribute__((always_inline))
-#endif
-
-#if defined(__CUDA_ARCH__)
-#define TAPCUT_UNROLL _Pragma("unroll")
-#elif defined(__CUDACC__)
-#define TAPCUT_UNROLL
-#else
-#define TAPCUT_UNROLL _Pragma("GCC unroll 16")
-#endif
 
 namespace tapcut::sweep {
 
-inline constexpr int kMaxLanes = 16;
 inline constexpr int kTileWidth = 64;
 inline constexpr int kTileHeight = 8;
 

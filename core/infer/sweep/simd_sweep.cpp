@@ -17,7 +17,7 @@ HWY_BEFORE_NAMESPACE();
 namespace tapcut::sweep {
 namespace HWY_NAMESPACE {
 
-#include "core/infer/sweep/simd_number.inl"
+#include "core/base/simd/number.inl"
 // The updates are written in terms of the number type.
 #include "core/infer/sweep/updates.inl"
 

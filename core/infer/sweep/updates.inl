@@ -10,6 +10,20 @@ struct Scratch {
     TAPCUT_INLINE Scratch after(int count) const { return {first + count * stride, stride}; }
 };
 
-#include "core/infer/sweep/fast_math.inl"
+#include "core/base/simd/fast_math.inl"
+
+TAPCUT_INLINE Bits scramble(Bits x) {
+    x = (x ^ shiftRight<16>(x)) * 0x7feb352dU;
+    x = (x ^ shiftRight<15>(x)) * 0x846ca68bU;
+    return x ^ shiftRight<16>(x);
+}
+
+/// A number in (0, 1) that depends on the site and the clock alone, and so not on threads or devices.
+TAPCUT_INLINE Real uniformAt(ptrdiff_t site, Clock clock) {
+    const Bits key = scramble(scramble(Bits(clock.seed)) + static_cast<uint32_t>(clock.sweep));
+    const Bits random = scramble((countFrom(static_cast<uint32_t>(site)) * 0x9e3779b1U) ^ key);
+    return (toReal(shiftRight<9>(random)) + 0.5F) * 0x1p-23F;
+}
+
 #include "core/infer/sweep/label_updates.inl"
 #include "core/infer/sweep/spin_updates.inl"

@@ -67,6 +67,7 @@ void addPrompt(Json& object, const Prompt& prompt, size_t place) {
                                      {"object", stroke->label == kObject},
                                      {"size", stroke->size},
                                      {"points", flattened(stroke->points)}});
+        if (stroke->reading > 0) object["strokes"].back()["reading"] = stroke->reading;
     } else if (const Marks* marks = std::get_if<Marks>(&prompt)) {
         object["strokes"].push_back({{"kind", kScribblesKind},
                                      {"object", toJson(marks->object)},
@@ -171,9 +172,9 @@ private:
         const auto kind = std::ranges::find(kStrokeKinds, name) - kStrokeKinds.begin();
         const Stroke result{static_cast<Stroke::Kind>(kind),
                             json.at("object").get<bool>() ? kObject : kBackground, json.at("size").get<int>(),
-                            points<int>(json.at("points"))};
+                            points<int>(json.at("points")), json.value("reading", 0)};
         require(kind < std::ssize(kStrokeKinds) && result.size >= 1 && result.size <= 10000 &&
-                    !result.points.empty(),
+                    !result.points.empty() && result.reading >= 0 && result.reading <= kReadings,
                 "a stroke is out of range");
         return result;
     }

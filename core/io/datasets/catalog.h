@@ -31,6 +31,7 @@ struct DatasetPaths {
     Path labels;
     std::optional<int> ignored;  ///< A mask value.
     bool instances = false;      ///< The masks number the objects of one class.
+    bool rough = false;          ///< Its outlines cannot teach where an edge lies.
 
     /// Which of a tapcut folder's annotations count. Strokes in a scene count as finished, as far as they go.
     enum class Progress { Finished, Started, Proposed };

@@ -6,6 +6,7 @@ namespace tapcut {
 namespace {
 
 constexpr int kMostTrainingImages = 400;
+constexpr int kMostPromptedImages = 2000;
 constexpr double kMostTrainingPixels = 1.2e6;
 
 }  // namespace
@@ -96,8 +97,9 @@ std::vector<Path> Dataset::files() const {
 }
 
 std::vector<LabelledImage> loadForTraining(const std::vector<Dataset>& datasets, bool balanced) {
-    const int share = std::min(std::ranges::max_element(datasets, {}, &Dataset::size)->size(),
-                               kMostTrainingImages / static_cast<int>(datasets.size()) + 1);
+    const int share = std::min(
+        std::ranges::max_element(datasets, {}, &Dataset::size)->size(),
+        (balanced ? kMostPromptedImages : kMostTrainingImages) / static_cast<int>(datasets.size()) + 1);
     std::vector<LabelledImage> images;
     for (const Dataset& dataset : datasets) {
         std::vector<LabelledImage> own(std::min(dataset.size(), share));
@@ -107,10 +109,13 @@ std::vector<LabelledImage> loadForTraining(const std::vector<Dataset>& datasets,
             const MemoryShare memory = shareMemoryFor(dataset.catalog().entries[chosen].image, kBytesToRead);
             own[index] = dataset.load(chosen);
             own[index].reduceTo(kMostTrainingPixels);
+            own[index].rough = dataset.isRough();
         });
         throwIfAny(problems);
-        for (size_t copy = 0; copy < (balanced ? share / own.size() : 1); ++copy)
-            images.insert(images.end(), own.begin(), own.end());
+        // A small set is repeated, but not so often that it would be learned by heart.
+        const size_t copies =
+            balanced ? cvCeil(std::sqrt(static_cast<double>(share) / static_cast<double>(own.size()))) : 1;
+        for (size_t copy = 0; copy < copies; ++copy) images.insert(images.end(), own.begin(), own.end());
     }
     return images;
 }

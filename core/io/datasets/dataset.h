@@ -25,6 +25,7 @@ public:
 
     /// These are safe to call from several threads.
     AnnotatedImage read(int index) const;
+    bool isRough() const { return paths_.rough; }
     LabelledImage load(int index) const;
 
     /// Every file that read() and load() open.

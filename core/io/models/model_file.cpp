@@ -1,12 +1,11 @@
 #include "core/io/models/model_file.h"
 
 #include <QRegularExpression>
-#include <QResource>
 #include <charconv>
 
-#include "core/base/digest.h"
 #include "core/features/colour/boundary_cues.h"
 #include "core/features/cues.h"
+#include "core/features/pretrained/candidates.h"
 #include "core/io/files/json_file.h"
 #include "core/io/models/version1.h"
 #include "core/segment/automatic.h"
@@ -50,8 +49,13 @@ public:
                             ", and this tapcut reads up to ", kModelVersion, ". Update tapcut.");
         }
         Model result;
+        // Version 1 knew only the model that is now called classic.
+        const std::string base = json.value("builds_on", "classic");
+        require(base == "classic" || base == "default", "it builds on an unknown model");
+        result.buildsOnDefault = base == "default";
         if (json.contains("automatic")) result.automatic = automatic(json["automatic"]);
-        for (const PromptKind kind : {PromptKind::Marks, PromptKind::Box, PromptKind::Outline}) {
+        for (const PromptKind kind : {PromptKind::Marks, PromptKind::Box, PromptKind::Outline,
+                                      PromptKind::Clicks, PromptKind::FurtherMark}) {
             if (json.at("recipes").contains(nameOf(kind)))
                 result.recipes[kind] = recipe(json["recipes"][nameOf(kind)]);
         }
@@ -95,11 +99,29 @@ private:
         return result;
     }
 
+    int workingPixels(const Json& json) const {
+        const int pixels = json.at("working_pixels").get<int>();
+        require(pixels > 0 && pixels <= kMostWorkingPixels, "working_pixels is out of range");
+        return pixels;
+    }
+
+    Inquiry inquiry(const Json& json) const {
+        Inquiry result{json.at("questions").get<std::vector<std::string>>(), json.at("close_up").get<bool>(),
+                       workingPixels(json), network(json.at("judge"))};
+        require(!result.questions.empty() && result.questions.size() <= kMostQuestions &&
+                    std::ranges::all_of(result.questions, isQuestion),
+                "an inquiry has unknown questions");
+        for (const std::string& input : result.judge.inputs)
+            require(std::ranges::count(traitNames(), input) > 0, text("no trait is named \"", input, "\""));
+        return result;
+    }
+
     Stage stage(const Json& json) const {
         Stage result{.unary = terms(json, "unary", isCue, -1e9),
                      .pairwise = terms(json, "pairwise", isEdgeFeature, 0),
                      .markCost = json.at("mark_cost").get<double>(),
                      .zoom = json.at("zoom").get<bool>()};
+        if (json.contains("inquiry")) result.inquiry = inquiry(json["inquiry"]);
         if (json.contains("network")) result.network = network(json["network"]);
         for (const std::string& input : result.network.inputs)
             require(isCue(input), text("no feature is named \"", input, "\""));
@@ -107,11 +129,10 @@ private:
     }
 
     Recipe recipe(const Json& json) const {
-        Recipe result{.workingPixels = json.at("working_pixels").get<int>(),
+        Recipe result{.workingPixels = workingPixels(json),
                       .energy = stage(json.at("energy")),
                       .temperature = json.at("temperature").get<float>()};
-        require(result.workingPixels > 0 && result.workingPixels <= kMostWorkingPixels,
-                "working_pixels is out of range");
+
         require(result.temperature > 0 && result.energy.markCost > 0 && result.energy.markCost < 1e15,
                 "the temperature and mark_cost must be positive");
         for (const Json& entry : json.at("stages")) result.stages.push_back(stage(entry));
@@ -204,6 +225,11 @@ Json toJson(const Stage& stage) {
               {"zoom", stage.zoom}};
     for (const Term& term : stage.unary) json["unary"][term.feature] = term.weight;
     for (const Term& term : stage.pairwise) json["pairwise"][term.feature] = term.weight;
+    if (const auto& inquiry = stage.inquiry)
+        json["inquiry"] = {{"questions", inquiry->questions},
+                           {"close_up", inquiry->closeUp},
+                           {"working_pixels", inquiry->workingPixels},
+                           {"judge", toJson(inquiry->judge)}};
     if (!stage.network.empty()) json["network"] = toJson(stage.network);
     return json;
 }
@@ -225,35 +251,13 @@ Json toJson(const AutomaticRecipe& recipe) {
     return json;
 }
 
-Bytes builtInBytes() {
-    return QResource(":/models/default.json").uncompressedData().toStdString();
-}
-
-std::shared_ptr<const Model> builtInModel() {
-    static const auto model = std::make_shared<const Model>(decodeModel("default", builtInBytes()));
-    return model;
-}
-
 }  // namespace
 
-std::shared_ptr<const Model> loadModel(const std::string& name) {
-    if (name == "default") return builtInModel();
-    if (name == "grabcut") return std::make_shared<Model>(grabCutModel());
-    return completed(decodeModel(name, readFile(name)));
-}
-
-std::shared_ptr<const Model> completed(Model model) {
-    model.recipes.insert(builtInModel()->recipes.begin(), builtInModel()->recipes.end());
-    return std::make_shared<Model>(std::move(model));
-}
-
-std::string modelDigest(const std::string& name) {
-    if (name == "grabcut") return digestOf(encodeModel(grabCutModel()));
-    return digestOf(builtInBytes() + (name == "default" ? Bytes() : readFile(name)));
-}
-
 Bytes encodeModel(const Model& model) {
-    Json json{{"format", kFormat}, {"version", kModelVersion}, {"recipes", Json::object()}};
+    Json json{{"format", kFormat},
+              {"version", kModelVersion},
+              {"builds_on", model.buildsOnDefault ? "default" : "classic"},
+              {"recipes", Json::object()}};
     for (const auto& [kind, recipe] : model.recipes) {
         Json& entry = json["recipes"][nameOf(kind)] = {{"energy", toJson(recipe.energy)},
                                                        {"temperature", shortest({recipe.temperature})[0]},
@@ -274,8 +278,7 @@ Model decodeModel(const Path& path, const Bytes& bytes) {
 }
 
 const char* nameOf(PromptKind kind) {
-    if (kind == PromptKind::Marks) return "marks";
-    return kind == PromptKind::Box ? "box" : "outline";
+    return std::array{"marks", "box", "outline", "clicks", "further-mark"}[static_cast<int>(kind)];
 }
 
 }  // namespace tapcut

@@ -94,7 +94,8 @@ std::optional<Evaluation> evaluateImage(const LabelledImage& image,
         return scoreClasses(image, settings);
     // Prompts are scored on the recipes for prompts, even where an automatic one would take their marks.
     SolveSettings prompted = settings;
-    if (model.automatic) prompted.model = std::make_shared<Model>(Model{model.recipes});
+    if (model.automatic)
+        prompted.model = std::make_shared<Model>(Model{.recipes = model.recipes, .standIn = model.standIn});
     if (!simulation) return scoreObjects(image.image, image.given, anyClassAsObject(image.classes), prompted);
     std::optional<Evaluation> first;
     std::vector<Scores> all;

@@ -31,10 +31,11 @@ void setWeights(Stage& stage, const Eigen::VectorXd& weights) {
 }  // namespace
 
 FeaturePlanes finalFeatures(const Recipe& recipe, const Example& example) {
-    const Estimate prediction = predict(*example.image, example.prompts, recipe);
+    const Estimate prediction =
+        predict(*example.image, example.prompts, recipe, {.previous = example.previous});
     const View view = firstView(*example.image, example.prompts, recipe, prediction);
     Cues cues = refine(recipe, prediction, view);
-    const cv::Mat1b truth = truthIn(view, example.truth);
+    const cv::Mat1b truth = truthIn(view, example);
     // Far from the object there is nothing to learn.
     const cv::Rect part =
         recipe.boundary.empty()
@@ -79,11 +80,12 @@ void fitTemperature(Recipe& recipe, const std::vector<Example>& examples, Cancel
     if (cancel.requested()) return;
     recipe.energy.markCost *= 1e3;  // Certain at any temperature that the search can reach.
     const auto model = std::make_shared<Model>();
-    model->recipes[examples.front().prompts.kind()] = recipe;
+    for (const Example& example : examples) model->recipes.try_emplace(example.prompts.kind(), recipe);
     std::vector<Solved> solved(std::min(examples.size(), kTemperatureExamples));
     parallelFor(static_cast<int>(solved.size()), [&](int index) {
         const Example& example = examples[index * examples.size() / solved.size()];
-        Segmentation found = Segmenter(example.image, model).segment(example.prompts, {.energy = true});
+        Segmentation found = Segmenter(example.image, model)
+                                 .segment(example.prompts, {.energy = true, .previous = example.previous});
         solved[index] = {std::move(*found.energy),
                          toPlane(cv::Mat1b(found.mask.pixels(example.image->bounds()) / 255)), example.truth};
     });

@@ -5,6 +5,7 @@
 #include "core/base/error.h"
 #include "core/features/colour/boundary_cues.h"
 #include "core/features/cues.h"
+#include "core/features/pretrained/candidates.h"
 
 namespace tapcut {
 namespace {
@@ -12,7 +13,7 @@ namespace {
 constexpr int kStages = 4;
 
 bool isUseful(const std::string& cue, PromptKind kind) {
-    if (cue == "constant" || cue == "histogram" || cue == "mixture") return false;
+    if (cue == "constant" || cue == "histogram" || cue == "mixture" || cue.starts_with("sam.")) return false;
     if (cue.starts_with("reach.")) return kind != PromptKind::Marks;
     if (cue.starts_with("marks.")) return kind == PromptKind::Marks;
     if (cue == "region.roughness") return kind == PromptKind::Outline;
@@ -38,6 +39,57 @@ Recipe cascadeOfNetworks(PromptKind kind) {
                      .pairwise = {{"constant", 0.3}, {"contrast", 1}, {"sharp-contrast", 1}}};
     recipe.temperature = 3;
     return recipe;
+}
+
+/// The cues whose names begin with one of these.
+std::vector<std::string> cuesLike(const std::vector<std::string>& heads) {
+    std::vector<std::string> names;
+    for (const CueGroup& group : cueGroups()) {
+        std::ranges::copy_if(group.names, std::back_inserter(names), [&](const std::string& cue) {
+            return std::ranges::any_of(heads, [&](const std::string& head) { return cue.starts_with(head); });
+        });
+    }
+    return names;
+}
+
+Stage asking(const std::vector<std::string>& questions, bool closeUp, int side,
+             const std::vector<std::string>& cues) {
+    return {.network = {cuesLike(cues)},
+            .unary = cues.empty() ? std::vector<Term>{{"sam.best", 1}} : std::vector<Term>(),
+            .inquiry = Inquiry{questions, closeUp, side * side, {traitNames()}}};
+}
+
+std::vector<Stage> stagesWithSam(PromptKind kind) {
+    const auto with = [](std::vector<std::string> cues, const std::vector<std::string>& more) {
+        cues.insert(cues.end(), more.begin(), more.end());
+        return cues;
+    };
+    const std::vector<std::string> answers = {"score",           "sam.like-best",      "sam.earlier",
+                                              "sam.merit",       "sam.agreement",      "smooth.",
+                                              "nearness.object", "nearness.background"};
+    const std::vector<std::string> looks = with(answers, {"image.", "colour.", "texture.", "spread."});
+    const std::vector<std::string> all = with(looks, {"chroma.", "path-ratio.", "connection."});
+    switch (kind) {
+        case PromptKind::Marks:
+            return {asking({"extent+marks", "marks", "extent"}, false, 128, with(answers, {"sam.blend"})),
+                    asking({"extent+marks", "marks+mask"}, true, 224, with(all, {"sam.blend"}))};
+        case PromptKind::Box:
+            return {asking({"region+marks"}, false, 160, {}),
+                    asking({"region+marks", "extent+marks+mask"}, true, 240,
+                           with(all, {"sam.blend", "distance", "reach."}))};
+        case PromptKind::Outline:
+            return {asking({"region+marks", "extent+marks+mask", "extent+core+marks", "core+marks"}, false,
+                           128, with(answers, {"sam.blend", "distance", "region.side", "region.roughness"})),
+                    asking({"extent+marks", "extent+marks+mask"}, true, 224,
+                           with(all, {"sam.blend", "distance", "region.side", "region.roughness"}))};
+        case PromptKind::Clicks:
+            // No blend, because half way between a part and the whole is nothing that a person means.
+            return {asking({"marks"}, false, 160, {}),
+                    asking({"marks", "marks+mask", "extent+marks"}, true, 240, all)};
+        case PromptKind::FurtherMark:
+            return {asking({"box+marks+mask"}, true, 176, with(looks, {"sam.blend", "sam.newest."}))};
+    }
+    return {};
 }
 
 void addInputs(Network& network, const std::vector<std::string>& wanted) {
@@ -67,6 +119,16 @@ Recipe blueprint(FeatureSet features, PromptKind kind) {
         }
     }
     recipe.energy.markCost = markCostFor(recipe.energy, recipe.temperature);
+    return recipe;
+}
+
+Recipe blueprintWithSam(PromptKind kind, const Model& classic) {
+    Recipe recipe = blueprint(FeatureSet::All, kind);
+    recipe.stages.clear();
+    if (kind == PromptKind::Marks || kind == PromptKind::Outline)
+        recipe.stages = classic.recipes.at(kind).stages;
+    std::ranges::copy(stagesWithSam(kind), std::back_inserter(recipe.stages));
+    recipe.energy.unary.push_back({"sam.best", 0});
     return recipe;
 }
 

@@ -6,6 +6,7 @@
 #include "core/base/mat_view.h"
 #include "core/base/parallel.h"
 #include "core/features/colour/boundary_cues.h"
+#include "core/learn/evaluate/metrics.h"
 #include "core/learn/predictors/network_fit.h"
 #include "core/segment/cascade.h"
 #include "core/segment/stage.h"
@@ -18,7 +19,7 @@ constexpr int kPixelsPerExample = 700;
 
 PixelSamples stagePixels(const Stage& stage, Cues& cues, const Example& example, cv::RNG& random) {
     const View& view = cues.view();
-    const cv::Mat1b truth = truthIn(view, example.truth);
+    const cv::Mat1b truth = truthIn(view, example);
     const cv::Mat1b isObject = truth == kObject;
     // Most pixels are easy. Draw more of those that the last stage had wrong, or else near the object.
     const cv::Mat1f doubt = cues.estimate().empty()
@@ -39,7 +40,7 @@ PixelSamples boundaryPixels(const Recipe& recipe, const Estimate& estimate, cons
                             cv::RNG& random) {
     const View view = firstView(*example.image, example.prompts, recipe, estimate);
     const BoundaryCues cues(estimate, view);
-    const cv::Mat1b truth = truthIn(view, example.truth);
+    const cv::Mat1b truth = truthIn(view, example);
     const std::vector<cv::Point> doubtful = cues.doubtfulPixels({0, truth.rows});
     std::vector<cv::Point> pixels;
     std::vector<uint8_t> labels;
@@ -56,59 +57,81 @@ PixelSamples boundaryPixels(const Recipe& recipe, const Estimate& estimate, cons
                       static_cast<float>(count), random);
 }
 
-}  // namespace
-
-void addCorrections(std::vector<Example>& examples, const Recipe& partner, uint64_t seed, Cancel cancel) {
-    parallelFor(static_cast<int>(examples.size()), [&](int index) {
-        Example& example = examples[index];
-        cv::RNG random = randomStream(seed, index);
-        const double eagerness = random.uniform(0.0, 1.0);
-        const int clicks = example.gesture == Gesture::Clicks ? cvFloor(13 * eagerness * eagerness)
-                                                              : cvCeil(16 * (eagerness - 0.75));
-        for (int click = 0; click < clicks && !cancel.requested(); ++click) {
-            const Estimate estimate = predict(*example.image, example.prompts, partner);
-            if (estimate.empty()) break;
-            const cv::Mat1b mask = reframe(estimate.score, estimate.frame, example.image->bounds(),
-                                           example.truth.size(), -1) > 0;
-            if (const std::optional<Stroke> next = correctingClick(mask, example.truth, random.uniform(2, 7)))
-                example.prompts.add(*next);
-        }
-    });
+/// A candidate's merit is the cube of its IoU, so that being right counts for more than being close.
+PixelSamples candidateSamples(const Network& judge, const Candidates& candidates, const Example& example) {
+    const auto count = static_cast<Eigen::Index>(candidates.all.size());
+    PixelSamples samples{Eigen::MatrixXf(judge.inputs.size(), count), Eigen::ArrayXf(count),
+                         Eigen::ArrayXf::Ones(count)};
+    const Planes traits = traitsOf(candidates, judge.inputs);
+    for (int column = 0; const Candidate& candidate : candidates.all) {
+        for (int row = 0; const cv::Mat1f& trait : traits) samples.features(row++, column) = trait(column);
+        const cv::Mat1b mask = reframe(candidate.logOdds, candidates.evidence.sight.frame,
+                                       example.image->bounds(), example.truth.size(), -1) > 0;
+        samples.labels[column++] = static_cast<float>(std::pow(iou(mask, example.truth), 3));
+    }
+    return samples;
 }
 
+}  // namespace
+
 void trainNetworks(Recipe& recipe, const std::vector<Example>& examples, uint64_t seed,
-                   const Watchers& watchers) {
+                   const Watchers& watchers, size_t first) {
     const Cancel cancel = watchers.cancel;
     const auto count = static_cast<int>(examples.size());
     std::vector<Cascade> cascades;
     cascades.reserve(count);
     for (const Example& example : examples)
-        cascades.emplace_back(*example.image, example.prompts, recipe.workingPixels);
-    const size_t steps = recipe.stages.size() + (recipe.boundary.inputs.empty() ? 0 : 1);
-    for (size_t step = 0; step < steps && !cancel.requested(); ++step) {
-        const bool atBoundary = step == recipe.stages.size();
+        cascades.emplace_back(*example.image, example.prompts, recipe,
+                              Request{.solver = {.cancel = cancel}, .previous = example.previous});
+    const auto trained = std::span(recipe.stages).subspan(first);
+    const auto fits =
+        std::ranges::count_if(trained, [](const Stage& stage) { return stage.inquiry.has_value(); }) +
+        std::ranges::count_if(trained, [](const Stage& stage) { return !stage.network.inputs.empty(); }) +
+        (recipe.boundary.inputs.empty() ? 0 : 1);
+    int fitted = 0;
+    size_t finished = 0;  // The stages that the cascades have run.
+    const auto fit = [&](Network& network, const std::vector<int>& hidden, size_t stage,
+                         const auto& samplesOf) {
+        if (network.inputs.empty() || cancel.requested()) return;
         std::vector<PixelSamples> samples(count);
         std::atomic<int> done = 0;
         parallelFor(count, [&](int index) {
-            if (cancel.requested()) return;
-            Cascade& cascade = cascades[index];
-            cv::RNG random = randomStream(seed + step, index);
-
-            if (step > 0) cascade.run(recipe.stages[step - 1]);
-            samples[index] = atBoundary
-                                 ? boundaryPixels(recipe, cascade.estimate(), examples[index], random)
-                                 : stagePixels(recipe.stages[step], cascade.prepare(recipe.stages[step]),
-                                               examples[index], random);
-            cascade.release();  // Keeping every example's features would take megabytes each.
-            watchers.progress(
-                text("network ", step + 1, " of ", steps),
-                (static_cast<double>(step) + 0.8 * ++done / count) / static_cast<double>(steps));
+            for (size_t next = finished; next < stage && !cancel.requested(); ++next)
+                cascades[index].run(recipe.stages[next]);
+            cv::RNG random = randomStream(seed + fitted, index);
+            if (!cancel.requested()) samples[index] = samplesOf(cascades[index], examples[index], random);
+            cascades[index].release();  // Keeping every example's features would take megabytes each.
+            watchers.progress(text("network ", fitted + 1, " of ", fits),
+                              (fitted + 0.8 * ++done / count) / static_cast<double>(fits));
         });
-        cv::RNG random = randomStream(seed + step, count);
-        fitNetwork(atBoundary ? recipe.boundary : recipe.stages[step].network,
-                   atBoundary ? std::vector{16, 8} : std::vector{32, 16}, samples, random, watchers);
+        finished = stage;
+        cv::RNG random = randomStream(seed + fitted++, count);
+        fitNetwork(network, hidden, samples, random, watchers);
+    };
+    for (size_t index = first; index < recipe.stages.size(); ++index) {
+        Stage& stage = recipe.stages[index];
+        if (stage.inquiry) {
+            fit(stage.inquiry->judge, {8}, index, [&](Cascade& cascade, const Example& example, cv::RNG&) {
+                const Candidates* candidates = cascade.candidates(stage);
+                return candidates != nullptr ? candidateSamples(stage.inquiry->judge, *candidates, example)
+                                             : PixelSamples();
+            });
+        }
+        fit(stage.network, {32, 16}, index, [&](Cascade& cascade, const Example& example, cv::RNG& random) {
+            return stagePixels(stage, cascade.prepare(stage), example, random);
+        });
     }
-    std::erase_if(recipe.stages, [](const Stage& stage) { return stage.network.empty(); });
+    const bool allRough = std::ranges::all_of(examples, &Example::rough);
+    fit(recipe.boundary, {16, 8}, recipe.stages.size(),
+        [&](Cascade& cascade, const Example& example, cv::RNG& random) {
+            return example.rough && !allRough ? PixelSamples()
+                                              : boundaryPixels(recipe, cascade.estimate(), example, random);
+        });
+    const auto lacksWeights = [](const Stage& stage) {
+        return (stage.network.empty() && !stage.network.inputs.empty()) ||
+               (stage.inquiry && stage.inquiry->judge.empty());
+    };
+    recipe.stages.erase(std::ranges::find_if(recipe.stages, lacksWeights), recipe.stages.end());
     if (recipe.boundary.empty()) recipe.boundary = {};
 }
 

@@ -4,6 +4,7 @@
 
 #include "core/base/mat_view.h"
 #include "core/base/parallel.h"
+#include "core/features/plane_math.h"
 
 namespace tapcut {
 namespace {
@@ -140,7 +141,12 @@ std::vector<Example> givenExamples(const std::vector<LabelledImage>& images, Pro
             if (prompts.kind() != kind || hasOnlyStrokes(image)) continue;
             const cv::Mat1b own =
                 image.given.size() > 1 && kind != PromptKind::Marks ? objectUnder(prompts, truth) : truth;
-            if (!boundsOf(own, kObject).empty()) examples.push_back({pixels, own, prompts, index});
+            if (!boundsOf(own, kObject).empty())
+                examples.push_back({.image = pixels,
+                                    .truth = own,
+                                    .prompts = prompts,
+                                    .source = index,
+                                    .rough = image.rough});
         }
         ++index;
     }
@@ -179,14 +185,29 @@ std::vector<Example> simulatedExamples(const std::vector<LabelledImage>& images,
             image = recoloured(image, random);
         }
         const Simulation simulation = pick(simulations);
-        examples[index] = {std::make_shared<Image>(image), truth, simulate(truth, simulation, random), source,
-                           simulation.gesture};
+        examples[index] = {std::make_shared<Image>(image),
+                           truth,
+                           simulate(truth, simulation, random),
+                           source,
+                           simulation.gesture,
+                           images[source].rough};
     });
     return examples;
 }
 
-cv::Mat1b truthIn(const View& view, const cv::Mat1b& truth) {
-    return resizedLabels(truth(view.frame), view.size());
+cv::Mat1b truthIn(const View& view, const Example& example) {
+    cv::Mat1b truth = resizedLabels(example.truth(view.frame), view.size());
+    if (!example.rough) return truth;
+    const cv::Mat1b object = truth == kObject;
+    const int slack = 1 + cvRound(0.012 * std::sqrt(cv::countNonZero(object)));
+    truth.setTo(kUnmarked, dilated(object, slack) & ~eroded(object, slack));
+    return truth;
+}
+
+std::vector<Example> withExactOutlines(std::vector<Example> examples) {
+    if (!std::ranges::all_of(examples, &Example::rough))
+        std::erase_if(examples, std::mem_fn(&Example::rough));
+    return examples;
 }
 
 }  // namespace tapcut

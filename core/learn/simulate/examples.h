@@ -21,6 +21,8 @@ struct Example {
     Prompts prompts;
     int source = 0;  ///< Examples of one image share this, so that they are held out together.
     Gesture gesture = Gesture::Box;
+    bool rough = false;  ///< As its image is.
+    RunMask previous;    ///< The mask that its newest mark amends.
 };
 
 /// The same prompts, with the marks of every class counting as the object's.
@@ -44,7 +46,10 @@ std::vector<T> evenlyThinned(const std::vector<T>& all, size_t most) {
     return result;
 }
 
-/// The truth over a view.
-cv::Mat1b truthIn(const View& view, const cv::Mat1b& truth);
+/// The truth over a view. That of a rough example says nothing near its outline.
+cv::Mat1b truthIn(const View& view, const Example& example);
+
+/// Those whose outlines can teach where an edge lies; all of them if none can.
+std::vector<Example> withExactOutlines(std::vector<Example> examples);
 
 }  // namespace tapcut

@@ -226,7 +226,7 @@ Prompts simulate(const cv::Mat1b& truth, Simulation simulation, cv::RNG& random)
             prompts.add(Marks::of(scribbles(truth, random)));
             break;
         case Gesture::Box:
-            prompts.add(box(object, random));
+            prompts.add(simulation.tight ? cv::boundingRect(object) : box(object, random));
             break;
         case Gesture::RoughMask:
             prompts.add(RoughMask{RunMask(roughMask(object, random))});
@@ -238,7 +238,8 @@ Prompts simulate(const cv::Mat1b& truth, Simulation simulation, cv::RNG& random)
         }
         case Gesture::Clicks: {
             const cv::Mat1f depth = depthIn(object);
-            prompts.add(clickAt(randomPoint(depth >= largest(depth) * random.uniform(0.5, 1.0), random)));
+            const double carelessness = std::pow(random.uniform(0.0, 1.0), 2);
+            prompts.add(clickAt(randomPoint(depth >= largest(depth) * (1 - 0.6 * carelessness), random)));
             break;
         }
     }
@@ -253,6 +254,14 @@ std::optional<Stroke> correctingClick(const cv::Mat1b& mask, const cv::Mat1b& tr
     if (missed == 0 && extra == 0) return {};
     return clickAt(missed > extra ? missedAt : extraAt, missed > extra ? kObject : kBackground,
                    std::min(radius, cvCeil(std::max(missed, extra)) - 1));
+}
+
+Stroke strokeThrough(const Stroke& click, const cv::Mat1b& mask, const cv::Mat1b& truth, cv::RNG& random) {
+    const cv::Mat1b wrong = (truth == click.label) & (click.label == kObject ? mask == 0 : mask != 0);
+    const cv::Mat1f depth =
+        depthIn(RunMask(wrong).partsUnder(click.pixels(truth.size())).pixels(bounds(truth)));
+    return {Stroke::Kind::Mark, click.label, (click.size + 1) / 2,
+            wander(depth, random.uniform(20.0, 120.0), random)};
 }
 
 std::vector<cv::Mat1b> objectsOf(const cv::Mat1b& classes) {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "core/infer/sweep/layout.h"
+#include "core/base/simd/kernel.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "core/segment/predictors/network_kernel.cpp"
@@ -14,10 +14,7 @@ HWY_BEFORE_NAMESPACE();
 namespace tapcut {
 namespace HWY_NAMESPACE {
 
-using sweep::Clock;
-using sweep::kMaxLanes;
-
-#include "core/infer/sweep/simd_number.inl"
+#include "core/base/simd/number.inl"
 // Three vectors of pixels times four outputs fill AVX2's registers.
 constexpr int kVectors = 3;
 constexpr ptrdiff_t kPixels = ptrdiff_t{kVectors} * kLanes;
