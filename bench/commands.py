@@ -4,6 +4,7 @@ Usage: commands.py TAPCUT DATA [WORD...]. With words, only the rows whose title 
 """
 
 import json
+import os
 import shlex
 import shutil
 import subprocess
@@ -18,8 +19,12 @@ from PIL import Image, ImageDraw
 
 FORMATS = ["masks", "voc", "coco", "yolo", "labelme", "csv"]
 
-# Title, and the command. Each $name has a small and a large value.
+# Title, and the command. Each $name has a small and a large value. The model is classic unless one is named.
 ROWS = [
+    ("Default model: `segment --box`", "segment $photo --box $box --model default -o out/m.png"),
+    ("Default model: `segment --polygon`", "segment $photo --polygon $polygon --model default -o out/m.png"),
+    ("Default model: `segment --scribbles`", "segment $photo --scribbles strokes.png --model default -o out/m.png"),
+    ("Default model: three classes", "segment $photo --scribbles classes.png --model default -o out/m.png"),
     ("`segment --box`", "segment $photo --box $box -o out/m.png"),
     ("`segment --polygon`", "segment $photo --polygon $polygon -o out/m.png"),
     ("`segment --scribbles`", "segment $photo --scribbles strokes.png -o out/m.png"),
@@ -101,16 +106,22 @@ def write_inputs(folder: Path, data: Path, large: bool) -> dict[str, str]:
 
 def seconds_of(command: list[str], folder: Path) -> float:
     """The best of up to five runs, within about three seconds."""
+    if command[1] in ("segment", "train", "evaluate") and "--model" not in command:
+        command = [*command, "--model", "classic"]
+    # The embeddings go with the results, so that no run finds those of the last.
+    cold = os.environ | {"XDG_CACHE_HOME": str(folder / "out/cache")}
     times: list[float] = []
     while len(times) < 5 and sum(times) < 3:
         shutil.rmtree(folder / "out", ignore_errors=True)
         start = time.perf_counter()
-        subprocess.run(command, cwd=folder, check=True, stdout=subprocess.DEVNULL)
+        subprocess.run(command, cwd=folder, env=cold, check=True, stdout=subprocess.DEVNULL)
         times.append(time.perf_counter() - start)
     return min(times)
 
 
 def main(program: Path, data: Path, words: list[str]) -> None:
+    weights = Path(json.loads(subprocess.check_output([program, "weights", "--json"]))["weights"])
+    os.environ.setdefault("TAPCUT_WEIGHTS", str(weights.parent))
     with tempfile.TemporaryDirectory() as small, tempfile.TemporaryDirectory() as large:
         inputs = {Path(folder): write_inputs(Path(folder), data, folder == large) for folder in (small, large)}
         for title, command in ROWS:

@@ -218,8 +218,10 @@ void MainWindow::showStatus() {
                        : tool_->hint(*editor));
     const bool asksSam =
         workspace_.settings().model->asksSam() && workspace_.encoder().state() == Encoder::State::Ready;
-    if (highlighter_.offersChoice())
-        hint_->setText(tr("Click to take what is lit. Tab steps between part and whole."));
+    if (const auto [place, count] = highlighter_.place(); highlighter_.offersChoice())
+        hint_->setText(tr("Click to take what is lit. Tab steps between part and whole (%1 of %2).")
+                           .arg(place)
+                           .arg(count));
     if (asksSam && editor->loneClick() != nullptr)
         hint_->setText(tr("Tab steps between part and whole. ") + hint_->text());
     QStringList parts;

@@ -225,8 +225,8 @@ void MainWindow::makeToolMenu() {
                       }})
         ->setCheckable(true);
     addCommand(menu, {"whole", tr("From part to whole"), keysOf({"Tab"}), [this] { highlighter_.step(1); }});
-    addCommand(menu, {"part", tr("From whole to part"), keysOf({"Shift+Tab", "Backtab"}),
-                      [this] { highlighter_.step(-1); }});
+    addCommand(menu,
+               {"part", tr("From whole to part"), keysOf({"Shift+Tab"}), [this] { highlighter_.step(-1); }});
     menu->addSeparator();
     auto* modes = new QActionGroup(this);
     addChoice(menu, modes,

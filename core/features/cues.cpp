@@ -59,7 +59,8 @@ const std::vector<CueGroup>& cueGroups() {
         {combine({"reach"}, {"line", "gap"}), true, reachCues},
         {{"sam.best"}, true, bestAnswerCue},
         {combine({"sam"}, {"blend", "like-best", "earlier", "merit", "agreement"}), true, verdictCues},
-        {combine({"sam.newest"}, {"distance", "label", "change"}), true, newestMarkCues},
+        {combine({"sam.newest"}, {"distance", "label", "change", "depth", "disc", "near", "band", "colour"}),
+         true, newestMarkCues},
     };
     return groups;
 }

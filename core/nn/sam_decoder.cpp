@@ -80,7 +80,8 @@ SamDecoder::SamDecoder(const Operators& operators, const Weights& weights, Preci
         const LayerSource many = image / name;
         layers_[index] = {makeProjections(few, few, "self_attn", "layer_norm1", kWidth),
                           makeProjections(few, many, "cross_attn_token_to_image", "layer_norm2", kWidth / 2),
-                          few.perceptron("mlp", {kWidth, 8 * kWidth, kWidth}, Activation::Relu),
+                          LayerSource{operators, weights, few.prefix, precision, true}.perceptron(
+                              "mlp", {kWidth, 8 * kWidth, kWidth}, Activation::Relu),
                           few.norm("layer_norm3", kWidth, kTokenEpsilon),
                           makeProjections(many, few, "cross_attn_image_to_token", "layer_norm4", kWidth / 2)};
     }
@@ -146,16 +147,25 @@ Tensor SamDecoder::imageWithMask(const SamEmbedding& image, const std::vector<fl
                             maskEncoder_ + Steps{Add{image.levels[0]}});
 }
 
+Tensor SamDecoder::placed(const Side& side, const Linear& projection) const {
+    return operators_.apply(
+        side.values, side.positions.empty() ? Steps{projection} : Steps{Add{side.positions}, projection});
+}
+
+void SamDecoder::prepare(SamEmbedding& image) const {
+    const Side pixels{imageWithMask(image, {}), positionsOf(image.grid)};
+    const Layer& first = layers_[0];
+    image.projected = {placed(pixels, first.imageFromTokens.query), placed(pixels, first.tokensFromImage.key),
+                       operators_.apply(pixels.values, {first.tokensFromImage.value})};
+}
+
 Tensor SamDecoder::attend(const Projections& projections, const Side& askers, const Side& others,
                           bool shortcut) const {
-    const auto placed = [&](const Side& side, const Linear& projection) {
-        return operators_.apply(
-            side.values, side.positions.empty() ? Steps{projection} : Steps{Add{side.positions}, projection});
-    };
+    const bool known = !others.projected[1].empty();
     Attention attention;
-    attention.queries = placed(askers, projections.query);
-    attention.keys = placed(others, projections.key);
-    attention.values = operators_.apply(others.values, {projections.value});
+    attention.queries = askers.projected[0].empty() ? placed(askers, projections.query) : askers.projected[0];
+    attention.keys = known ? others.projected[1] : placed(others, projections.key);
+    attention.values = known ? others.projected[2] : operators_.apply(others.values, {projections.value});
     attention.heads = kHeads;
     return operators_.apply(operators_.attend(attention),
                             shortcut ? Steps{projections.output, Add{askers.values}, projections.norm}
@@ -166,12 +176,13 @@ SamAnswer SamDecoder::answer(const SamEmbedding& image, const SamQuestion& quest
     const Tensor prompts = tokensOf(question);
     Side tokens{prompts, {}};
     Side pixels{imageWithMask(image, question.mask), positionsOf(image.grid)};
+    if (question.mask.empty()) pixels.projected = image.projected;
     for (const Layer& layer : layers_) {
         tokens = {attend(layer.amongTokens, tokens, tokens, &layer != layers_.data()), prompts};
         tokens.values = attend(layer.tokensFromImage, tokens, pixels);
         tokens.values = operators_.apply(tokens.values,
                                          layer.perceptron + Steps{Add{tokens.values}, layer.perceptronNorm});
-        pixels.values = attend(layer.imageFromTokens, pixels, tokens);
+        pixels = {attend(layer.imageFromTokens, pixels, tokens), pixels.positions};
     }
     tokens.values = attend(lastAttention_, tokens, pixels);
 

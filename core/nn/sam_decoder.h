@@ -33,6 +33,9 @@ class SamDecoder {
 public:
     SamDecoder(const Operators& operators, const Weights& weights, Precision precision);
 
+    /// Does once the work that all questions without a mask share.
+    void prepare(SamEmbedding& image) const;
+
     SamAnswer answer(const SamEmbedding& image, const SamQuestion& question) const;
 
 private:
@@ -54,6 +57,7 @@ private:
     struct Side {
         Tensor values;
         Tensor positions;
+        std::array<Tensor, 3> projected;  ///< Its queries, keys and values, where they are known.
     };
 
     static Projections makeProjections(const LayerSource& askers, const LayerSource& others,
@@ -62,6 +66,7 @@ private:
     Tensor positionsOf(const TokenGrid& grid) const;
     Tensor tokensOf(const SamQuestion& question) const;
     Tensor imageWithMask(const SamEmbedding& image, const std::vector<float>& mask) const;
+    Tensor placed(const Side& side, const Linear& projection) const;
     Tensor attend(const Projections& projections, const Side& askers, const Side& others,
                   bool shortcut = true) const;
 

@@ -33,6 +33,7 @@ struct SamEmbedding {
 
     TokenGrid grid;
     std::array<Tensor, 3> levels;  ///< From the coarsest. The finer ones hold 2x2 and 4x4 tokens in each row.
+    std::array<Tensor, 3> projected;  ///< By SamDecoder::prepare; may be empty.
 };
 
 class SamEncoder {

@@ -25,17 +25,17 @@ Estimate estimateOf(const RunMask& mask, cv::Rect image) {
     return estimate;
 }
 
-/// The person has seen one reading of a click and chosen it, so only candidates like it have any merit.
-void keepToChoice(cv::Mat1f& merits, const Candidates& candidates, int reading, bool seenBefore) {
-    constexpr float kAlike = 0.85F;
-    const cv::Mat1b chosen =
-        seenBefore ? cv::Mat1b(candidates.evidence.score > 0) : candidates.all[reading - 1].mask;
-    std::vector<float> likeness;
-    for (const Candidate& one : candidates.all)
-        likeness.push_back(seenBefore || one.reading == reading ? overlapOf(one.mask, chosen) : 0);
-    for (int index = 0; index < merits.cols; ++index) {
-        if (likeness[index] < kAlike * std::ranges::max(likeness)) merits(index) = 0;
-    }
+/// The person has chosen one reading of a click. A close-up may then sharpen it, but not put another in its
+/// place.
+void keepToChoice(Candidates& candidates, int reading, bool seenBefore) {
+    constexpr float kAlike = 0.88F;
+    const Candidate chosen =
+        seenBefore ? Candidate{candidates.evidence.score, candidates.evidence.score > 0, kAlike, 0, reading}
+                   : candidates.all[reading - 1];
+    std::erase_if(candidates.all, [&](const Candidate& one) {
+        return !seenBefore || overlapOf(one.mask, chosen.mask) < kAlike;
+    });
+    if (candidates.all.empty()) candidates.all = {chosen};
 }
 
 }  // namespace
@@ -104,10 +104,11 @@ const Candidates* Cascade::candidates(const Stage& stage) {
 
 void Cascade::takeVerdict(const Stage& stage) {
     const cv::Size size = image_->size();
-    cv::Mat1f merits = meritsOf(*candidates_, stage.inquiry->judge);
+
     const Stroke* click = prompts_.empty() ? nullptr : std::get_if<Stroke>(&prompts_[0]);
     if (click != nullptr && click->reading > 0 && click == newestMark(prompts_))
-        keepToChoice(merits, *candidates_, click->reading, !estimate_.empty());
+        keepToChoice(*candidates_, click->reading, !estimate_.empty());
+    const cv::Mat1f merits = meritsOf(*candidates_, stage.inquiry->judge);
     const cv::Rect known = knownBounds();
     const auto verdict =
         std::make_shared<const Verdict>(verdictOn(*candidates_, merits, prompts_, estimate_));

@@ -1,5 +1,7 @@
 #include "core/segment/steps.h"
 
+#include <opencv2/imgproc.hpp>
+
 #include "core/base/mat_view.h"
 #include "core/base/memory.h"
 #include "core/features/colour/fine_detail.h"
@@ -12,6 +14,7 @@ namespace {
 constexpr double kLargestWholeImage = 600'000;
 constexpr double kPreviewPixels = 250'000;
 constexpr double kLargestEnlargement = 12;  // In pixels; the boundary network has seen no more.
+constexpr double kAmpleDetail = 4;          // Pixels of an estimate for each of the view's.
 constexpr double kBytesPerPixel = 50;
 constexpr double kSparseShare =
     0.15;  // Of a box. With less, the object may be a line that was only half seen.
@@ -36,13 +39,37 @@ Level pinnedBeyondBand(Level level, const Recipe& recipe, const Estimate& coarse
     return level;
 }
 
+/// The pretrained network leaves small islands wherever something looks a little like the object.
+Estimate withoutScraps(Estimate estimate, const Image& image, const Prompts& prompts) {
+    constexpr double kScrapShare = 0.01;
+    cv::Mat1i parts;
+    cv::Mat1i statistics;
+    cv::Mat centres;
+    const int count = cv::connectedComponentsWithStats(estimate.score > 0, parts, statistics, centres);
+    const double least = kScrapShare * (static_cast<double>(parts.total()) - statistics(0, cv::CC_STAT_AREA));
+    if (count <= 2 || prompts.find<RoughMask>() != nullptr) return estimate;
+    const cv::Mat1b marked = touched(prompts.ink(image.size()).marks.object, estimate.frame, parts.size());
+    std::vector<bool> kept(count);
+    for (int part = 0; part < count; ++part)
+        kept[part] = part == 0 || statistics(part, cv::CC_STAT_AREA) >= least;
+    for (int i = 0; i < static_cast<int>(parts.total()); ++i) {
+        if (marked(i) != 0) kept[parts(i)] = true;
+    }
+    estimate.score = estimate.score.clone();
+    for (int i = 0; i < static_cast<int>(parts.total()); ++i) {
+        if (!kept[parts(i)]) estimate.score(i) = -2;
+    }
+    return estimate;
+}
+
 }  // namespace
 
 Prediction predict(const Image& image, const Prompts& prompts, const Recipe& recipe, const Request& request) {
     // The papers' energies stay as they were published.
     const bool seeksDetail = !recipe.boundary.empty();
     const Stroke* newest = newestMark(prompts);
-    if (seeksDetail && prompts.kind() == PromptKind::Marks && (newest == nullptr || newest->reading == 0) && request.closeUps != Request::CloseUps::Never) {
+    if (seeksDetail && prompts.kind() == PromptKind::Marks && (newest == nullptr || newest->reading == 0) &&
+        request.closeUps != Request::CloseUps::Never) {
         if (const Estimate specks = specksUnder(image, prompts); !specks.empty())
             return {specks, false, true};
     }
@@ -61,7 +88,7 @@ Prediction predict(const Image& image, const Prompts& prompts, const Recipe& rec
             !lines.empty())
             return {lines, false, true};
     }
-    return {estimate, cascade.isMakeshift()};
+    return {estimate.verdict ? withoutScraps(estimate, image, prompts) : estimate, cascade.isMakeshift()};
 }
 
 cv::Size previewSize(cv::Size frame) {
@@ -73,7 +100,9 @@ View firstView(const Image& image, const Prompts& prompts, const Recipe& recipe,
     const cv::Size size = image.size();
     cv::Rect frame = image.bounds();
     if (prediction.verdict) {
-        frame &= prediction.frame | alsoCover;
+        // With sure background all round, filling the frame pays for its edges as any other shape does.
+        const int rim = 2 + cvRound(std::sqrt(prediction.frame.area()) / 100);
+        frame &= grown(prediction.frame | alsoCover, rim);
     } else if (frame.area() > kLargestWholeImage) {
         // Only networks say how sure they are that nothing lies further out.
         const bool graded = !recipe.boundary.empty() && !prediction.empty();
@@ -84,8 +113,14 @@ View firstView(const Image& image, const Prompts& prompts, const Recipe& recipe,
     return {image, prompts, frame, previewSize(frame.size())};
 }
 
+bool needsSharpening(const Estimate& estimate, const View& view) {
+    if (!estimate.verdict) return !estimate.empty();
+    const double own = static_cast<double>(estimate.score.total()) / estimate.frame.area();
+    return own < kAmpleDetail * static_cast<double>(view.image.total()) / view.frame.area();
+}
+
 Cues refine(const Recipe& recipe, const Estimate& estimate, const View& view) {
-    if (recipe.boundary.empty() || estimate.empty()) return Cues(view, estimate);
+    if (recipe.boundary.empty() || !needsSharpening(estimate, view)) return Cues(view, estimate);
     return Cues(view,
                 {view.frame, view.image, enlargedScore(recipe.boundary, estimate, view), estimate.verdict});
 }

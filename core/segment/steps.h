@@ -27,6 +27,10 @@ cv::Size previewSize(cv::Size frame);
 View firstView(const Image& image, const Prompts& prompts, const Recipe& recipe, const Estimate& prediction,
                cv::Rect alsoCover = {});
 
+/// After the pretrained network, a small object has been seen in all its detail, and sharpening only does
+/// harm.
+bool needsSharpening(const Estimate& estimate, const View& view);
+
 /// The cues that the recipe's energy weighs, with the estimate sharpened to the view if the recipe can.
 Cues refine(const Recipe& recipe, const Estimate& estimate, const View& view);
 

@@ -176,7 +176,7 @@ private slots:
         const Picture picture = camouflaged(3);
         writePng(at("one/images/a.png"), rasterOf(picture.image));
         writePng(at("one/masks/a.png"), maskImage(picture.truth));
-        Driver driver(at("one/images/a.png"));
+        Driver driver(at("one/images/a.png"), "default");
         while (!driver.window.findChild<QLabel*>("brush size")->text().contains(" 5 px"))
             driver.key(Qt::Key_BracketRight);
         QString prompts;

@@ -69,7 +69,7 @@ class SamTest : public QObject {
         const nn::Picture picture{pixels.data, kWidth, kHeight};
         const nn::SamEncoder encoder(nn::cpuOperators(), weights, shape, precision);
         const nn::SamEncoder::Stages stages = encoder.stagesOf(picture);
-        const nn::SamEmbedding embedding = encoder.embed(picture, stages);
+        nn::SamEmbedding embedding = encoder.embed(picture, stages);
         const nn::TokenGrid grid = embedding.grid;
         double worst = 0;
         const auto note = [&](const std::string& name, double error) {
@@ -92,6 +92,7 @@ class SamTest : public QObject {
             {"mask", {{{Kind::Object, 0.4F, 0.45F}, {Kind::Background, 0.5F, 0.6F}}, earlierMask()}}};
         for (const auto& [name, question] : questions) {
             const nn::SamAnswer answer = decoder.answer(embedding, question);
+            decoder.prepare(embedding);  // The first question does without.
             note(name, errorFrom(reference[name], 4, grid.withSide(8), [&](int mask, int x, int y) {
                      return answer.logOdds[mask][y * kWidth / 4 + x];
                  }));

@@ -3,6 +3,7 @@
 #include "core/base/mat_view.h"
 #include "core/base/parallel.h"
 #include "core/edit/labelling.h"
+#include "core/features/pretrained/verdict.h"
 #include "core/infer/solve.h"
 #include "core/io/models/named_models.h"
 #include "core/learn/evaluate/metrics.h"
@@ -48,6 +49,19 @@ private slots:
                 }
             }
         }
+    }
+
+    void aSmallObjectsFrameHasSureBackgroundRoundIt() {
+        const Image image(creature(1).image);
+        const Recipe& recipe = loadModel("classic")->recipes.at(PromptKind::Marks);
+        // A weak score, which edges outweigh: with a free border, filling the frame would be the minimum.
+        Estimate estimate{{20, 20, 30, 30}, {}, cv::Mat1f(90, 90, -0.05F), std::make_shared<Verdict>()};
+        estimate.score(cv::Rect(30, 30, 30, 30)) = kCertain;
+        Level level = levelOf(
+            recipe, refine(recipe, estimate, firstView(image, {clickAt({35, 35})}, recipe, estimate)));
+        GridCut solver;
+        const int area = cv::countNonZero(cut(level, recipe, solver));
+        QVERIFY2(area >= 90 && area < 150, text(area).c_str());
     }
 
     void anyLabellingCanBeHeld() {

@@ -79,7 +79,8 @@ private slots:
     void whatIsAcceptedIsWhatWasOnScreen() {
         for (const Makeshift kind : {Makeshift::StandIn, Makeshift::Overview}) {
             init();
-            const Picture picture = fresh();
+            const Picture picture = camouflaged(++seed_, {480, 360});
+            writePng(*scratch_ / "a.png", rasterOf(picture.image));
             Driver driver(*scratch_ / "a.png", "default");
             driver.editor().prompt(picture.box);
             RunMask shown;
@@ -126,6 +127,11 @@ private slots:
             driver.key(Qt::Key_Tab);
         TAPCUT_BELOW(0.85, iou(lit(driver), picture.truth));
         for (int tab = 0; tab < kReadings && iou(lit(driver), part) < 0.8; ++tab) driver.key(Qt::Key_Tab);
+        const QPainterPath small = driver.window.highlighter().outline();
+        driver.key(Qt::Key_Tab);
+        QVERIFY(driver.window.highlighter().outline() != small);
+        driver.key(Qt::Key_Backtab, Qt::ShiftModifier);
+        QVERIFY(driver.window.highlighter().outline() == small);
         driver.click(picture.centre);
         TAPCUT_BELOW(0.85, iou(driver.classes(), part));
         QVERIFY(driver.window.highlighter().outline().isEmpty());

@@ -25,6 +25,10 @@ public:
     /// As Stroke::reading has it.
     int chosenReading() const { return chosen_; }
     bool offersChoice() const { return hovered_ && readings_.bySize.size() > 1; }
+    /// The highlight's place among the readings, from 1 for the smallest, and their number.
+    std::pair<size_t, size_t> place() const {
+        return {readings_.placeOf(chosen_) + 1, readings_.bySize.size()};
+    }
     bool busy() const { return busy_; }
 
 signals:

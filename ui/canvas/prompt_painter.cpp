@@ -12,7 +12,7 @@ void paintGuide(QPainter& painter, const QPainterPath& path, const QColor& colou
 void paintHighlight(QPainter& painter, const QPainterPath& outline, const Viewport& viewport) {
     const QPainterPath path =
         QTransform(viewport.zoom, 0, 0, viewport.zoom, viewport.origin.x(), viewport.origin.y()).map(outline);
-    painter.fillPath(path, QColor(255, 255, 255, 56));
+    painter.fillPath(path, QColor(255, 255, 255, 84));
     // Wider lines take several times as long.
     painter.strokePath(path.translated(1, 1), QPen(QColor(0, 0, 0, 150), 0));
     painter.strokePath(path, QPen(Qt::white, 0));

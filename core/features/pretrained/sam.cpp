@@ -9,8 +9,8 @@
 namespace tapcut {
 namespace {
 
-constexpr size_t kEmbeddingBytesInMemory = 96 << 20;  // About a dozen.
-constexpr int kEncoderRevision = 1;                   // Raise it when the encoder's numbers change.
+constexpr size_t kEmbeddingBytesInMemory = 128 << 20;  // About a dozen.
+constexpr int kEncoderRevision = 1;                    // Raise it when the encoder's numbers change.
 constexpr int kValuesPerToken =
     std::accumulate(nn::SamEmbedding::kWidths.begin(), nn::SamEmbedding::kWidths.end(), 0);
 
@@ -81,7 +81,8 @@ Sam::Embedding Sam::embed(const Image& image, const Sight& sight, Cancel cancel)
             embedding->levels[level] = operators_.upload(values.rows, values.cols, values[0]);
             next += 2 * halves.total();
         }
-        return {embedding, count * sizeof(float)};
+        decoder_.prepare(*embedding);
+        return {embedding, (count + 3 * embedding->projected[0].size()) * sizeof(float)};
     };
     return std::static_pointer_cast<const nn::SamEmbedding>(store_.get(key, compute, cancel));
 }

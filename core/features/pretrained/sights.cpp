@@ -10,9 +10,11 @@ constexpr int kCloseUpSide = 640;
 constexpr int kSmallCloseUpSide = 448;
 constexpr int kSmallFrame = 200;
 constexpr int kSmallestFrame = 64;
-constexpr double kSurroundings = 1.45;     // The least that a frame is longer than its object.
-constexpr double kSlimmest = 0.45;         // A frame's short side over its long one, roughly.
-constexpr double kAmpleEnlargement = 1.5;  // Where the overview has this, small objects need no close-up.
+constexpr double kSurroundings = 1.45;  // The least that a frame is longer than its object.
+constexpr double kSlimmest = 0.45;      // A frame's short side over its long one, roughly.
+constexpr double kAmpleEnlargement =
+    1.5;  // With this and the next in the overview, a small object needs no close-up.
+constexpr double kAmpleSize = 36;
 
 cv::Range spanAround(double centre, double wanted, int whole) {
     const double rung = std::ceil(2 * std::log2(std::max(wanted / kSmallestFrame, 1.0)));
@@ -40,7 +42,9 @@ Sight closeUpOf(cv::Rect object, cv::Size image) {
     const cv::Rect frame(x.start, y.start, x.size(), y.size());
     // Mirrored, the network errs in other places than in the overview, even at the same scale.
     if (frame.area() > kSmallFrame * kSmallFrame) return {frame, kCloseUpSide, true};
-    const bool alreadyEnlarged = kOverviewSide > kAmpleEnlargement * std::sqrt(image.area());
+    const double enlargement = kOverviewSide / std::sqrt(image.area());
+    const bool alreadyEnlarged =
+        enlargement > kAmpleEnlargement && enlargement * std::sqrt(object.area()) > kAmpleSize;
     return alreadyEnlarged ? overviewOf(image) : Sight{frame, kSmallCloseUpSide, true};
 }
 

@@ -1,5 +1,7 @@
 #include "core/features/pretrained/verdict.h"
 
+#include "core/features/colour/appearance.h"
+
 namespace tapcut {
 namespace {
 
@@ -75,8 +77,26 @@ Planes newestMarkCues(Cues& cues) {
     const float side = verdict.newestIsObject ? 1 : -1;
     const cv::Mat1b changed = (side * cues["sam.best"] > 0) & (side * cues["sam.earlier"] <= 0);
     const RunMask change = RunMask(eroded(changed, 1) | newest).partsUnder(RunMask(newest));
-    return {logOf(distanceTo(newest), 2), cv::Mat1f(view.size(), side),
-            side * blurred(indicator(dilated(change.pixels({{}, view.size()}), 2)), 1.5)};
+    const cv::Mat1f distance = distanceTo(newest);
+    // People click in the middle of an error, so the mark's distance from the old outline tells the error's
+    // size.
+    const cv::Mat1f wrongSide = -side * signedDistance(cues["sam.earlier"] > 0);
+    const auto depth = static_cast<float>(std::clamp(cv::mean(wrongSide, newest)[0], 1.0, 60.0));
+    cv::Mat1f unlike(view.size(), 0.0F);
+    for (const cv::Mat1f& plane : cues.shared<Appearance>().colour)
+        unlike += cv::abs(plane - cv::mean(plane, newest)[0]);
+    const auto fading = [side](const cv::Mat1f& values, float scale) {
+        return mapPlanes([=](float value) { return side / (1 + value * value / (scale * scale)); }, values);
+    };
+    const cv::Mat1f near = fading(distance, 5 * depth + 4);
+    return {logOf(distance, 2),
+            cv::Mat1f(view.size(), side),
+            side * blurred(indicator(dilated(change.pixels({{}, view.size()}), 2)), 1.5),
+            cv::Mat1f(view.size(), std::log(depth)),
+            fading(distance, depth),
+            near,
+            side * near.mul(fading(wrongSide, 2 * depth)),
+            side * near.mul(fading(unlike, 25))};
 }
 
 }  // namespace tapcut

@@ -28,7 +28,9 @@ Planes bestAnswerCue(Cues& cues);
 /// The two blends, the earlier estimate, the merit and the agreement.
 Planes verdictCues(Cues& cues);
 
-/// The distance to the newest mark, its label, and the change from the earlier estimate that it touches.
+/// Of the newest mark: the distance to it, its label, the change that it touches, the depth of the error that
+/// it lies in, and four guesses at that error's extent: a disc, a wider one, a band along the outline, and
+/// its colour.
 Planes newestMarkCues(Cues& cues);
 
 }  // namespace tapcut

@@ -42,7 +42,7 @@ private:
 void uncoverHidden(const Catalog& catalog, Annotation& annotation);
 
 /// An even sample of each data set, small enough to hold in memory. With `balanced`, a smaller set's images
-/// are listed several times, so that each set counts about equally.
+/// are listed several times, so that a large one does not drown it.
 std::vector<LabelledImage> loadForTraining(const std::vector<Dataset>& datasets, bool balanced);
 
 }  // namespace tapcut

@@ -55,8 +55,15 @@ std::vector<std::string> cuesLike(const std::vector<std::string>& heads) {
 Stage asking(const std::vector<std::string>& questions, bool closeUp, int side,
              const std::vector<std::string>& cues) {
     return {.network = {cuesLike(cues)},
-            .unary = cues.empty() ? std::vector<Term>{{"sam.best", 1}} : std::vector<Term>(),
+
             .inquiry = Inquiry{questions, closeUp, side * side, {traitNames()}}};
+}
+
+/// Asks about the overview, and takes this cue for its estimate.
+Stage taking(const char* cue, const std::vector<std::string>& questions) {
+    Stage stage = asking(questions, false, 160, {});
+    stage.unary = {{cue, 1}};
+    return stage;
 }
 
 std::vector<Stage> stagesWithSam(PromptKind kind) {
@@ -74,9 +81,8 @@ std::vector<Stage> stagesWithSam(PromptKind kind) {
             return {asking({"extent+marks", "marks", "extent"}, false, 128, with(answers, {"sam.blend"})),
                     asking({"extent+marks", "marks+mask"}, true, 224, with(all, {"sam.blend"}))};
         case PromptKind::Box:
-            return {asking({"region+marks"}, false, 160, {}),
-                    asking({"region+marks", "extent+marks+mask"}, true, 240,
-                           with(all, {"sam.blend", "distance", "reach."}))};
+            return {taking("sam.blend", {"region+marks", "extent+core+marks"}),
+                    asking({"region+marks", "extent+marks+mask"}, true, 240, with(all, {"sam.blend"}))};
         case PromptKind::Outline:
             return {asking({"region+marks", "extent+marks+mask", "extent+core+marks", "core+marks"}, false,
                            128, with(answers, {"sam.blend", "distance", "region.side", "region.roughness"})),
@@ -84,7 +90,7 @@ std::vector<Stage> stagesWithSam(PromptKind kind) {
                            with(all, {"sam.blend", "distance", "region.side", "region.roughness"}))};
         case PromptKind::Clicks:
             // No blend, because half way between a part and the whole is nothing that a person means.
-            return {asking({"marks"}, false, 160, {}),
+            return {taking("sam.best", {"marks"}),
                     asking({"marks", "marks+mask", "extent+marks"}, true, 240, all)};
         case PromptKind::FurtherMark:
             return {asking({"box+marks+mask"}, true, 176, with(looks, {"sam.blend", "sam.newest."}))};
@@ -124,9 +130,10 @@ Recipe blueprint(FeatureSet features, PromptKind kind) {
 
 Recipe blueprintWithSam(PromptKind kind, const Model& classic) {
     Recipe recipe = blueprint(FeatureSet::All, kind);
-    recipe.stages.clear();
-    if (kind == PromptKind::Marks || kind == PromptKind::Outline)
-        recipe.stages = classic.recipes.at(kind).stages;
+    recipe.stages = classic.recipes.contains(kind) ? classic.recipes.at(kind).stages : std::vector<Stage>();
+    // A box needs only enough to tell the figure from the ground, which the network can mistake in a loose
+    // one.
+    if (kind == PromptKind::Box) recipe.stages.resize(2);
     std::ranges::copy(stagesWithSam(kind), std::back_inserter(recipe.stages));
     recipe.energy.unary.push_back({"sam.best", 0});
     return recipe;

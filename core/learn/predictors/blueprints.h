@@ -13,8 +13,8 @@ enum class FeatureSet {
 
 Recipe blueprint(FeatureSet features, PromptKind kind);
 
-/// One that asks the pretrained network. Strokes and outlines are poor prompts for that, so for them the
-/// classic model's trained stages go first.
+/// One that asks the pretrained network. Strokes, outlines and loose boxes are poor prompts for that, so for
+/// them the classic model's trained stages go first.
 Recipe blueprintWithSam(PromptKind kind, const Model& classic);
 
 /// A trained recipe that also has the blueprint's cues which it lacks, at weights of 0. It behaves as before,

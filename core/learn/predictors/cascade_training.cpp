@@ -17,28 +17,48 @@ namespace {
 
 constexpr int kPixelsPerExample = 700;
 
+/// A person who draws an outline cares where the edge lies, and a rough label cannot say.
+void ignoreOutline(cv::Mat1b& truth) {
+    const cv::Mat1b object = truth == kObject;
+    const int slack = 1 + cvRound(0.012 * std::sqrt(cv::countNonZero(object)));
+    truth.setTo(kUnmarked, dilated(object, slack) & ~eroded(object, slack));
+}
+
 PixelSamples stagePixels(const Stage& stage, Cues& cues, const Example& example, cv::RNG& random) {
     const View& view = cues.view();
-    const cv::Mat1b truth = truthIn(view, example);
+    // Where the pretrained network has taken a part for the whole, the view would teach only to fill all of
+    // it.
+    const cv::Mat1b whole = example.truth == kObject;
+    if (stage.inquiry && 2 * cv::countNonZero(whole(view.frame)) < cv::countNonZero(whole)) return {};
+    cv::Mat1b truth = truthIn(view, example);
+    if (example.rough && example.previous.empty() && view.kind == PromptKind::Outline) ignoreOutline(truth);
     const cv::Mat1b isObject = truth == kObject;
     // Most pixels are easy. Draw more of those that the last stage had wrong, or else near the object.
     const cv::Mat1f doubt = cues.estimate().empty()
                                 ? blurred(indicator(isObject), 8)
                                 : cv::Mat1f(cv::abs(sigmoid(cues["score"]) - indicator(isObject)));
     cv::Mat1f interest = mapPlanes([](float value) { return 0.12F + std::sqrt(value); }, doubt);
+    // What a further mark should change lies mostly near it.
+    if (!example.previous.empty()) interest += 2 * cv::abs(cues["sam.newest.near"]);
     cv::Mat1f imposed(view.size(), 0.0F);
     imposePrompts(imposed, view, 1);
     interest.setTo(0, (imposed != 0) | (truth == kUnmarked));
     // IoU counts errors against the object's area.
     const float pixelsPerObject =
         static_cast<float>(cv::countNonZero(interest)) / static_cast<float>(cv::countNonZero(isObject) + 500);
-    return drawPixels(networkInputs(stage.network, cues), isObject, interest, kPixelsPerExample,
-                      kPixelsPerExample * std::pow(pixelsPerObject, 0.7F), random);
+    // The pretrained network is mostly right. A few thin objects, or a few gross errors, must not teach
+    // distrust of it.
+    const float weight = std::pow(stage.inquiry ? std::min(pixelsPerObject, 4.0F) : pixelsPerObject, 0.7F);
+    PixelSamples samples = drawPixels(networkInputs(stage.network, cues), isObject, interest,
+                                      kPixelsPerExample, kPixelsPerExample * weight, random);
+    samples.leniency = stage.inquiry ? 0.7F : 0;
+    return samples;
 }
 
 PixelSamples boundaryPixels(const Recipe& recipe, const Estimate& estimate, const Example& example,
                             cv::RNG& random) {
     const View view = firstView(*example.image, example.prompts, recipe, estimate);
+    if (!needsSharpening(estimate, view)) return {};
     const BoundaryCues cues(estimate, view);
     const cv::Mat1b truth = truthIn(view, example);
     const std::vector<cv::Point> doubtful = cues.doubtfulPixels({0, truth.rows});

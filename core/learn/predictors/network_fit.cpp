@@ -99,8 +99,8 @@ Parameters gradientOver(const Parameters& parameters, const std::array<Pixel, kP
     Eigen::MatrixXf error = activations.back() * parameters.back().transpose();
     for (int row = 0; row < kPartSize; ++row) {
         const auto [image, column] = batch[row];
-        error(row) = image->importance[column] *
-                     (1 / (1 + std::exp(-std::clamp(error(row), -20.0F, 20.0F))) - image->labels[column]);
+        const float miss = 1 / (1 + std::exp(-std::clamp(error(row), -20.0F, 20.0F))) - image->labels[column];
+        error(row) = image->importance[column] * miss * (1 - image->leniency * std::abs(miss));
     }
     errorSum += error.cwiseAbs().sum();
     Parameters gradient(parameters.size());

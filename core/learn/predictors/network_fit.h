@@ -13,6 +13,7 @@ struct PixelSamples {
     Eigen::MatrixXf features;  ///< A column per pixel.
     Eigen::ArrayXf labels;     ///< 0 or 1.
     Eigen::ArrayXf importance;
+    float leniency = 0;  ///< From 0 to 1: how much less a pixel pulls once the network has it quite wrong.
 };
 
 /// Draws about `count` pixels from continuous planes, with chances in proportion to `interest`. Their

@@ -55,7 +55,7 @@ void addFurtherMarks(std::vector<Example>& examples, const Model& partner, uint6
         Example& example = examples[index];
         cv::RNG random = randomStream(seed, index);
         const bool byStrokes = random.uniform(0, 6) == 0;
-        for (int rounds = 1 + cvFloor(9 * std::pow(random.uniform(0.0, 1.0), 2)); rounds > 0; --rounds) {
+        for (int rounds = 1 + cvFloor(12 * std::pow(random.uniform(0.0, 1.0), 2)); rounds > 0; --rounds) {
             // Close-ups of the masks on the way would take most of the training's time.
             const Request request{.solver = {.cancel = watchers.cancel},
                                   .closeUps = Request::CloseUps::Never,

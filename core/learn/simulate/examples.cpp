@@ -4,7 +4,6 @@
 
 #include "core/base/mat_view.h"
 #include "core/base/parallel.h"
-#include "core/features/plane_math.h"
 
 namespace tapcut {
 namespace {
@@ -196,12 +195,7 @@ std::vector<Example> simulatedExamples(const std::vector<LabelledImage>& images,
 }
 
 cv::Mat1b truthIn(const View& view, const Example& example) {
-    cv::Mat1b truth = resizedLabels(example.truth(view.frame), view.size());
-    if (!example.rough) return truth;
-    const cv::Mat1b object = truth == kObject;
-    const int slack = 1 + cvRound(0.012 * std::sqrt(cv::countNonZero(object)));
-    truth.setTo(kUnmarked, dilated(object, slack) & ~eroded(object, slack));
-    return truth;
+    return resizedLabels(example.truth(view.frame), view.size());
 }
 
 std::vector<Example> withExactOutlines(std::vector<Example> examples) {

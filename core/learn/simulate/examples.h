@@ -46,7 +46,7 @@ std::vector<T> evenlyThinned(const std::vector<T>& all, size_t most) {
     return result;
 }
 
-/// The truth over a view. That of a rough example says nothing near its outline.
+/// The truth over a view.
 cv::Mat1b truthIn(const View& view, const Example& example);
 
 /// Those whose outlines can teach where an edge lies; all of them if none can.
