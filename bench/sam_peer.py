@@ -77,7 +77,7 @@ def main() -> None:
         encoded = time.perf_counter()
         masks, scores = decode(levels + box)
         best = Image.fromarray(masks[0, 0, scores.argmax()])
-        np.greater(best.resize(image.size, Image.Resampling.BILINEAR), 0)
+        np.greater(np.asarray(best.resize(image.size, Image.Resampling.BILINEAR)), 0)
         finished = time.perf_counter()
         decode(levels + box)
         times["decoder"].append(time.perf_counter() - finished)

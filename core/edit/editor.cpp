@@ -51,7 +51,7 @@ void Editor::keepMakeshift() {
         state_.waiting.back().serial != makeshiftSerial_)
         return;
     const Makeshift kind = std::exchange(makeshift_, Makeshift::No);
-if (kind == Makeshift::StandIn) state_.giveJobsToStandIns();
+    if (kind == Makeshift::StandIn) state_.giveJobsToStandIns();
     for (Job& job : state_.waiting) {
         if (kind == Makeshift::Overview) job.settings.request.closeUps = Request::CloseUps::Never;
         job.serial = ++serials_;

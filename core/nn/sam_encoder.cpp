@@ -92,7 +92,7 @@ SamEncoder::SamEncoder(const Operators& operators, const Weights& weights, const
     std::vector<int> stages;
     for (int stage = 0; stage < 4; ++stage) stages.insert(stages.end(), shape.blocks[stage], stage);
     blocks_.resize(stages.size());
-    // The last blocks hold most of the weights, so the order is mixed to share them out.
+    // The last blocks hold most of the weights, so they are begun first.
     std::atomic<int> left = static_cast<int>(stages.size());
     parallelFor(left, [&](int) {
         const int index = --left;
@@ -143,7 +143,8 @@ Tensor SamEncoder::patchesOf(Picture picture, const TokenGrid& grid, int first, 
 Tensor SamEncoder::positionsOf(const TokenGrid& grid, int first, int count) const {
     const int width = shape_.widths[0];
     const int window = shape_.windows[0];
-    const auto [down, across] = shape_.positionGrid;
+    const int down = shape_.positionGrid[0];
+    const int across = shape_.positionGrid[1];
     std::vector<float> positions(static_cast<size_t>(count) * width);
     for (int token = 0; token < count; ++token) {
         const TokenGrid::Place place = grid.placeOf(first + token);

@@ -185,7 +185,7 @@ private slots:
     }
 
     void theCacheCanBeSeenBoundedAndCleared() {
-        EmbeddingShelf().put("key", Bytes(20'000'000, 'x'));
+        EmbeddingShelf().put("key", Bytes(8'000'000, 'x'));
         Driver driver;
         QTimer timer;
         QStringList uses;
