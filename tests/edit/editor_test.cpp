@@ -83,10 +83,10 @@ private slots:
         const Labelling result =
             labelImage(image, {loadModel("classic")}, shapes, {.map = Request::Map::Exact});
         QVERIFY(same(result.labels, numbered));
-        // The second disc has its neighbour's colour, so its shape is only guessed.
+        // The red discs touch and have one colour, so their shapes are only guessed.
         for (const int label : {0, 1, 2, 3})
             TAPCUT_BELOW(
-                label == 2 ? 0.6 : 0.8,
+                label == 1 || label == 2 ? 0.6 : 0.8,
                 cv::mean(result.probability.over(label, sitting.editor.bounds()), numbered == label)[0]);
     }
 
