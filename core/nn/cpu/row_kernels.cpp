@@ -126,6 +126,7 @@ void quantiseRowsOnTarget(const float* rows, int count, int width, uint8_t* __re
         const float step = std::max(highest - lowest, 1e-20F) / 255;
         const float inverse = 1 / step;
         for (int i = 0; i < width; ++i)
+            // NOLINTNEXTLINE(bugprone-incorrect-roundings): never negative, and lround does not vectorise.
             out[i] = static_cast<uint8_t>(static_cast<int>((rows[i] - lowest) * inverse + 0.5F));
         *scales++ = {lowest, step};
     }
